@@ -1,0 +1,1 @@
+//! Symbolic values and encodings for the bmc model checker.

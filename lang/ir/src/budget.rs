@@ -1,0 +1,56 @@
+//! Time limits and cancellation, shared by every phase of a run.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+/// Why work ended without an answer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Stop {
+    /// The deadline passed.
+    #[error("the time limit was reached")]
+    Timeout,
+    /// [`Budget::cancel`] was called.
+    #[error("the run was cancelled")]
+    Cancelled,
+    /// A stated limit on size or depth was passed, or a solver gave up.
+    #[error("{0}")]
+    Limit(String),
+}
+
+/// A deadline and a cancel flag. Clones share the flag.
+#[derive(Clone, Debug, Default)]
+pub struct Budget(Arc<Limits>);
+
+#[derive(Debug, Default)]
+struct Limits {
+    cancelled: AtomicBool,
+    deadline: Option<Instant>,
+    parent: Option<Budget>,
+}
+
+impl Budget {
+    /// A budget that ends with this one or at `deadline`, and can be cancelled without affecting this one.
+    pub fn child(&self, deadline: Option<Instant>) -> Budget {
+        Budget(Arc::new(Limits { cancelled: AtomicBool::new(false), deadline, parent: Some(self.clone()) }))
+    }
+
+    /// Stops all work under this budget.
+    pub fn cancel(&self) {
+        self.0.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// Fails once work must stop. It reads the clock, so hot loops call it every few thousand rounds.
+    pub fn check(&self) -> Result<(), Stop> {
+        if let Some(parent) = &self.0.parent {
+            parent.check()?;
+        }
+        if self.0.cancelled.load(Ordering::Relaxed) {
+            Err(Stop::Cancelled)
+        } else if self.0.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Stop::Timeout)
+        } else {
+            Ok(())
+        }
+    }
+}

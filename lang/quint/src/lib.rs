@@ -1,0 +1,1 @@
+//! The Quint front end of the bmc model checker.

@@ -1,0 +1,1 @@
+//! Terms and solvers for the bmc model checker.

@@ -1,0 +1,1 @@
+//! A symbolic bounded model checker for Quint and TLA+.
