@@ -5,10 +5,13 @@
 
 mod action;
 mod budget;
+mod changes;
 mod expr;
 mod int;
+mod itf;
 mod model;
 mod op;
+mod print;
 mod source;
 mod text;
 mod trace;
@@ -18,6 +21,7 @@ pub use action::{Action, PickId};
 pub use budget::{Budget, Stop};
 pub use expr::{Arm, Binder, DefId, Expr, ExprKind, Fold, LocalId, VarId};
 pub use int::Int;
+pub use itf::{ItfError, ItfReader};
 pub use model::{Definition, Dialect, Frontend, Model, Property, Request, Type, Variable};
 pub use num_bigint::BigInt;
 pub use op::Op;
