@@ -4,6 +4,7 @@
 //! the meaning of an operator, [`Op`] has both.
 
 mod action;
+mod analysis;
 mod budget;
 mod changes;
 mod expr;
@@ -18,6 +19,7 @@ mod trace;
 mod value;
 
 pub use action::{Action, PickId};
+pub use analysis::{Analysis, Input, Reads};
 pub use budget::{Budget, Stop};
 pub use expr::{Arm, Binder, DefId, Expr, ExprKind, Fold, LocalId, VarId};
 pub use int::Int;
@@ -27,7 +29,7 @@ pub use num_bigint::BigInt;
 pub use op::Op;
 pub use source::{Diagnostic, FileId, Files, Position, Rejection, Sources, Span, Stage, nearest};
 pub use text::Text;
-pub use trace::{State, Step, Trace};
+pub use trace::{Finding, State, Step, Trace};
 pub use value::{Kind, LazySet, Operator, Set, Table, Value};
 
 /// A hash map for tables whose order never reaches output or a formula.

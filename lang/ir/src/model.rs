@@ -36,7 +36,7 @@ pub struct Request {
 pub struct Model {
     /// The text that spans point into, the request's expressions included.
     pub sources: Sources,
-    /// How to print values. Nothing else may depend on it.
+    /// How to print values, and which kinds of table a [`Type`] stands for. Nothing else may depend on it.
     pub dialect: Dialect,
     /// The name of the main module.
     pub name: Text,

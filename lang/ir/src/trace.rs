@@ -1,6 +1,6 @@
 //! Concrete executions.
 
-use crate::{Dialect, Text, Value, Variable};
+use crate::{Dialect, Span, Text, Value, Variable};
 
 /// One value for each variable of a model, in order.
 pub type State = Vec<Value>;
@@ -33,5 +33,39 @@ impl Trace {
     /// The number of steps, which is one less than the number of states.
     pub fn steps(&self) -> usize {
         self.states.len().saturating_sub(1)
+    }
+}
+
+/// Something wrong with a spec, and an execution that shows it.
+#[derive(Clone, Debug)]
+pub enum Finding {
+    /// A property is false at the end of the trace.
+    Violation {
+        /// The property's name.
+        property: Text,
+        /// The execution.
+        trace: Trace,
+    },
+    /// An undefined operation matters in the last state, or in the initial condition if the trace is empty.
+    Error {
+        /// What is undefined.
+        message: String,
+        /// Where.
+        span: Span,
+        /// The execution.
+        trace: Trace,
+    },
+    /// The last state has no successor.
+    Deadlock {
+        /// The execution.
+        trace: Trace,
+    },
+}
+
+impl Finding {
+    /// The execution that shows it.
+    pub fn trace(&self) -> &Trace {
+        let (Finding::Violation { trace, .. } | Finding::Error { trace, .. } | Finding::Deadlock { trace }) = self;
+        trace
     }
 }

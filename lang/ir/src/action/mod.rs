@@ -1,6 +1,13 @@
 //! Actions: formulas rearranged into programs that compute states.
 
-use crate::{Arm, Expr, LocalId, Span, Text, VarId};
+mod plan;
+mod planner;
+mod schedule;
+mod shape;
+
+use crate::{Analysis, Arm, Expr, LocalId, Model, Span, Text, VarId};
+use planner::Planner;
+use schedule::Scheduler;
 
 /// Tells one [`Action::Pick`] from the others in the same action. A path meets each at most once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,7 +38,7 @@ pub enum Action {
         id: PickId,
         /// The member's name in the body. `None` stands for `x' \in S`, whose body assigns the member to `x`.
         shown_as: Option<Text>,
-        /// The local that holds the member.
+        /// The local that holds the member. For `x' \in S` it is one past the end of [`Model::locals`].
         local: LocalId,
         /// What to pick from.
         set: Expr,
@@ -42,13 +49,26 @@ pub enum Action {
     If(Expr, Box<Action>, Box<Action>),
     /// `(variant, arms, default)`.
     Match(Expr, Vec<Arm<Action>>, Option<Box<Action>>),
-    /// `(name, value, body)`, as [`ExprKind::Let`](crate::ExprKind::Let). Calls become these.
+    /// `(name, value, body)`, as [`ExprKind::Let`](crate::ExprKind::Let). Calls become these. A value that
+    /// reads the state being built may differ from path to path.
     Let(LocalId, Expr, Box<Action>),
     /// The body of a definition, with its name and place.
     Named(Text, Span, Box<Action>),
 }
 
 impl Action {
+    /// The action that computes the states that satisfy a predicate.
+    pub fn initial(model: &Model, analysis: &Analysis, predicate: &Expr) -> Action {
+        Scheduler::new(model, Default::default()).action(&Planner::new(model, analysis, true).plan(predicate))
+    }
+
+    /// The action that computes the next states that a formula allows.
+    pub fn step(model: &Model, analysis: &Analysis, formula: &Expr) -> Action {
+        let frozen = (0..).map(VarId).zip(&model.variables).filter(|(_, variable)| variable.frozen);
+        let assigned = frozen.map(|(id, _)| id).collect();
+        Scheduler::new(model, assigned).action(&Planner::new(model, analysis, false).plan(formula))
+    }
+
     /// The direct parts.
     pub fn parts(&self) -> Vec<&Action> {
         match self {
