@@ -1,1 +1,15 @@
 //! Terms and solvers for the bmc model checker.
+//!
+//! [`Terms`] builds shared, simplified formulas over Booleans, unbounded integers and arrays. A [`Solver`] decides
+//! them, and an [`Assignment`] evaluates them.
+
+mod assignment;
+mod solver;
+mod substitution;
+mod terms;
+
+pub use assignment::Assignment;
+pub use num_bigint::BigInt;
+pub use solver::{Answer, Interrupt, Scope, Solver, SolverKind, Statistics};
+pub use substitution::Substitution;
+pub use terms::{Array, Bool, Group, Id, Node, Num, Terms, Walk};

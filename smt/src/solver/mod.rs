@@ -1,0 +1,113 @@
+//! The solver interface and its back ends.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::{Assignment, Bool, Terms};
+
+/// Says whether to stop. Solvers ask it often, from any thread.
+pub type Interrupt = Arc<dyn Fn() -> bool + Send + Sync>;
+
+/// The outcome of [`Solver::check`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// There is a model.
+    Sat,
+    /// There is none.
+    Unsat,
+    /// The solver stopped, for this reason.
+    Unknown(String),
+}
+
+/// Which solver to use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SolverKind {
+    /// CaDiCaL, until a term needs unbounded or wide integers, arrays or quantifiers; then Z3.
+    #[default]
+    Auto,
+    /// CaDiCaL. The answer is unknown where a term needs unbounded integers, arrays or quantifiers.
+    Cadical,
+    /// Z3.
+    Z3,
+}
+
+/// The size of a solver's problem and the work done on it so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Statistics {
+    /// The back end that is in use.
+    pub solver: &'static str,
+    /// SAT variables, or constants declared to Z3.
+    pub variables: u64,
+    /// Clauses, or terms given to Z3.
+    pub clauses: u64,
+    /// Calls of [`Solver::check`].
+    pub checks: u64,
+    /// The time spent translating terms and solving.
+    pub time: Duration,
+}
+
+/// An incremental solver. Every call must be given the same [`Terms`], which may grow in between.
+pub trait Solver {
+    /// Requires `term` to hold, until the current scope ends.
+    fn assert(&mut self, terms: &Terms, term: Bool);
+
+    /// Requires one of `clause` to hold, until the current scope ends. This needs no new term.
+    fn assert_any(&mut self, terms: &Terms, clause: &[Bool]);
+
+    /// Requires one of `clause` to hold in the next check only. It replaces any such clause given since the last check.
+    fn constrain(&mut self, terms: &Terms, clause: &[Bool]);
+
+    /// Opens a scope. Prefer `scope`, which also closes it.
+    fn push(&mut self);
+
+    /// Closes the innermost scope and drops its assertions.
+    fn pop(&mut self);
+
+    /// Decides whether the assertions and `assumptions` can all hold. Gives up after `effort` conflicts.
+    fn check(&mut self, terms: &Terms, assumptions: &[Bool], effort: Option<u64>) -> Answer;
+
+    /// The model. Call it only straight after [`Answer::Sat`], before asserting or closing a scope.
+    fn model(&mut self, terms: &Terms) -> Assignment;
+
+    /// The value in the model of a term that the solver has seen, which is much cheaper than [`model`](Self::model)
+    /// for a few terms. Call it only when that may be called.
+    fn value(&mut self, term: Bool) -> Option<bool>;
+
+    /// Whether an assumption is among those that caused the conflict. Call it only straight after [`Answer::Unsat`].
+    fn failed(&mut self, assumption: Bool) -> bool;
+
+    /// The figures so far.
+    fn statistics(&self) -> Statistics;
+}
+
+impl<'s> dyn Solver + 's {
+    /// Opens a scope that lasts until the guard is dropped.
+    pub fn scope(&mut self) -> Scope<'_, 's> {
+        self.push();
+        Scope(self)
+    }
+}
+
+/// A solver with an open scope.
+pub struct Scope<'a, 's>(&'a mut (dyn Solver + 's));
+
+impl<'s> Deref for Scope<'_, 's> {
+    type Target = dyn Solver + 's;
+
+    fn deref(&self) -> &Self::Target {
+        self.0
+    }
+}
+
+impl DerefMut for Scope<'_, '_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.0
+    }
+}
+
+impl Drop for Scope<'_, '_> {
+    fn drop(&mut self) {
+        self.0.pop();
+    }
+}
