@@ -34,13 +34,30 @@ pub enum Value {
     Operator(Operator),
 }
 
+impl Value {
+    /// Whether two values are equal at a glance: a test in constant time that may miss equal collections.
+    #[inline]
+    pub fn is_same(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Set(a), Value::Set(b)) => Arc::ptr_eq(&a.0, &b.0),
+            (Value::Table(a), Value::Table(b)) => Arc::ptr_eq(&a.0, &b.0),
+            (Value::Int(a), Value::Int(b)) => a == b,
+            (Value::Bool(a), Value::Bool(b)) => a == b,
+            (Value::Str(a), Value::Str(b)) | (Value::Model(a), Value::Model(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
 impl From<bool> for Value {
+    #[inline]
     fn from(value: bool) -> Value {
         Value::Bool(value)
     }
 }
 
 impl From<i64> for Value {
+    #[inline]
     fn from(value: i64) -> Value {
         Value::Int(value.into())
     }
@@ -58,19 +75,33 @@ pub struct Set(Arc<Vec<Value>>);
 
 impl Set {
     /// A set of members that are already in strictly ascending order.
+    #[inline]
     pub fn from_sorted(members: Vec<Value>) -> Set {
         debug_assert!(members.is_sorted_by(|a, b| a < b));
         Set(Arc::new(members))
     }
 
     /// The position of a member.
+    #[inline]
     pub fn position(&self, member: &Value) -> Option<usize> {
         self.binary_search(member).ok()
     }
+
+    /// The members, copied if the set is shared, with room for one more.
+    pub fn into_members(self) -> Vec<Value> {
+        Arc::try_unwrap(self.0).unwrap_or_else(|shared| with_room(&shared))
+    }
+}
+
+fn with_room(values: &[Value]) -> Vec<Value> {
+    let mut copy = Vec::with_capacity(values.len() + 1);
+    copy.extend_from_slice(values);
+    copy
 }
 
 impl Deref for Set {
     type Target = [Value];
+    #[inline]
     fn deref(&self) -> &[Value] {
         &self.0
     }
@@ -151,16 +182,19 @@ impl Table {
     }
 
     /// What the table stands for.
+    #[inline]
     pub fn kind(&self) -> Kind {
         self.0.kind
     }
 
     /// Whether the keys are `1..n`.
+    #[inline]
     pub fn is_list(&self) -> bool {
         self.0.keys.is_none()
     }
 
     /// The values, in the order of their keys.
+    #[inline]
     pub fn values(&self) -> &[Value] {
         &self.0.values
     }
@@ -168,6 +202,17 @@ impl Table {
     /// The values, copied first if the table is shared.
     pub fn values_mut(&mut self) -> &mut [Value] {
         &mut Arc::make_mut(&mut self.0).values
+    }
+
+    /// The values, copied if the table is shared, with room for one more.
+    pub fn into_values(self) -> Vec<Value> {
+        Arc::try_unwrap(self.0).map_or_else(|shared| with_room(&shared.values), |rows| rows.values)
+    }
+
+    /// The keys, unless they are `1..n`.
+    #[inline]
+    pub fn listed_keys(&self) -> Option<&Set> {
+        self.0.keys.as_ref()
     }
 
     /// The key of the value at `position`.
@@ -182,6 +227,7 @@ impl Table {
     }
 
     /// Where the value of `key` stands in [`Table::values`].
+    #[inline]
     pub fn position(&self, key: &Value) -> Option<usize> {
         match (&self.0.keys, key) {
             (Some(keys), _) => keys.position(key),
@@ -191,6 +237,7 @@ impl Table {
     }
 
     /// The value of `key`.
+    #[inline]
     pub fn get(&self, key: &Value) -> Option<&Value> {
         self.position(key).map(|at| &self.values()[at])
     }
