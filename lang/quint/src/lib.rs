@@ -1,1 +1,60 @@
 //! The Quint front end of the bmc model checker.
+//!
+//! [`load`] reads, resolves and checks a spec. The result is a [`bmc_ir::Frontend`], which lowers models on request.
+
+mod files;
+mod lower;
+mod names;
+mod parse;
+mod syntax;
+
+use bmc_ir::{Budget, Diagnostic, Files, Rejection, Sources, Span, Stage};
+use names::Names;
+use std::path::Path;
+use std::sync::Arc;
+use syntax::{Fallible, Tree, Words};
+
+/// A Quint spec that is free of syntax, name, type and mode errors.
+pub struct QuintSpec {
+    sources: Sources,
+    words: Words,
+    tree: Tree,
+    names: Names,
+    default_main: String,
+}
+
+/// Reads the spec at `path` with every file that it imports from, and checks all their modules.
+pub fn load(path: &Path, files: Arc<dyn Files>, budget: &Budget) -> Result<QuintSpec, Rejection> {
+    let (mut sources, mut words) = (Sources::default(), Words::default());
+    let read = files::Reader { files: &*files, sources: &mut sources, words: &mut words, budget }.read(path);
+    let parsed = read.map(|(tree, own_modules)| {
+        let file_name = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let main = if own_modules == 1 { tree.modules[0].name.text.to_string() } else { file_name() };
+        (tree, main)
+    });
+    QuintSpec::check(parsed, sources, words, budget)
+}
+
+impl QuintSpec {
+    /// Checks a tree, which comes with the name of its default main module.
+    fn check(
+        parsed: Fallible<(Tree, String)>,
+        sources: Sources,
+        words: Words,
+        budget: &Budget,
+    ) -> Result<Self, Rejection> {
+        let reject = |diagnostics| Rejection { sources: sources.clone(), diagnostics };
+        let (mut tree, default_main) = parsed.map_err(alone).map_err(reject)?;
+        let names = Names::resolve(&mut tree).map_err(reject)?;
+        within(budget).map_err(alone).map_err(reject)?;
+        Ok(QuintSpec { sources, words, tree, names, default_main })
+    }
+}
+
+fn within(budget: &Budget) -> Fallible<()> {
+    budget.check().map_err(|stop| Diagnostic::new(Stage::Limit, Span::NONE, stop.to_string()).into())
+}
+
+fn alone(fault: Box<Diagnostic>) -> Vec<Diagnostic> {
+    Vec::from([fault].map(|fault| *fault))
+}
