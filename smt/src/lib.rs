@@ -4,11 +4,13 @@
 //! them, and an [`Assignment`] evaluates them.
 
 mod assignment;
+mod circuit;
 mod solver;
 mod substitution;
 mod terms;
 
 pub use assignment::Assignment;
+pub use circuit::{Cell, Circuit, Command};
 pub use num_bigint::BigInt;
 pub use solver::{Answer, Interrupt, Scope, Solver, SolverKind, Statistics};
 pub use substitution::Substitution;

@@ -173,7 +173,7 @@ impl Terms {
     }
 
     /// The value whose guard holds, or else `otherwise`. The guards must exclude each other.
-    pub(crate) fn cases(&mut self, mut cases: Vec<(Bool, Num)>, otherwise: Num) -> Num {
+    pub fn cases(&mut self, mut cases: Vec<(Bool, Num)>, otherwise: Num) -> Num {
         cases.retain(|case| case.1 != otherwise);
         cases.sort_by_key(|case| case.1);
         let mut merged = Vec::new();
