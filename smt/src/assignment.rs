@@ -6,14 +6,14 @@ use num_bigint::BigInt;
 use num_traits::Zero;
 use rustc_hash::FxHashMap;
 
+use crate::solver::always_holds;
 use crate::terms::{floor_quotient, floor_remainder};
 use crate::{Array, Bool, Id, Node, Num, Terms, Walk};
 
 /// Values of fresh variables, from which every term has a value.
 ///
 /// A variable that was not set is false, or as near to zero as its bounds allow. In a group with no member set to
-/// true, the first member that was not set is true. A quantifier has the value that the solver gave it, and is false if
-/// the solver never saw it.
+/// true, the first member that was not set is true. A quantifier is evaluated by Z3, and counts as false if Z3 gives up.
 #[derive(Clone, Debug, Default)]
 pub struct Assignment {
     given: Values,
@@ -70,7 +70,13 @@ impl Assignment {
                     let value = self.given.nums.get(&id).cloned();
                     values.nums.insert(id, value.unwrap_or_else(|| terms.interval(id).clamp(BigInt::zero())));
                 }
-                Node::FreshBool | Node::Forall(..) | Node::ConstArray(_) | Node::Store(..) | Node::ChooseArray(..) => {
+                Node::Forall(..) => {
+                    let truth = |id| BigInt::from(u8::from(values.bools.get(&id) == Some(&true)));
+                    let holds =
+                        always_holds(terms, id, |id| values.nums.get(&id).cloned().unwrap_or_else(|| truth(id)));
+                    values.bools.insert(id, holds);
+                }
+                Node::FreshBool | Node::ConstArray(_) | Node::Store(..) | Node::ChooseArray(..) => {
                     values.bools.insert(id, given(id).unwrap_or(false));
                 }
                 node if node.is_bool() => {

@@ -1,10 +1,22 @@
 //! The solver interface and its back ends.
 
+mod backend;
+mod cadical;
+mod cnf;
+mod log;
+mod session;
+mod smtlib;
+mod z3;
+
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use self::z3::always_holds;
+pub use self::z3::z3_version;
 use crate::{Assignment, Bool, Terms};
+pub use log::SmtLog;
+pub use session::solver;
 
 /// Says whether to stop. Solvers ask it often, from any thread.
 pub type Interrupt = Arc<dyn Fn() -> bool + Send + Sync>;
@@ -35,7 +47,7 @@ pub enum SolverKind {
 /// The size of a solver's problem and the work done on it so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Statistics {
-    /// The back end that is in use.
+    /// The back end that is in use, or `none` before the first check.
     pub solver: &'static str,
     /// SAT variables, or constants declared to Z3.
     pub variables: u64,
@@ -50,13 +62,18 @@ pub struct Statistics {
 /// An incremental solver. Every call must be given the same [`Terms`], which may grow in between.
 pub trait Solver {
     /// Requires `term` to hold, until the current scope ends.
-    fn assert(&mut self, terms: &Terms, term: Bool);
+    fn assert(&mut self, terms: &Terms, term: Bool) {
+        self.assert_any(terms, &[term]);
+    }
 
     /// Requires one of `clause` to hold, until the current scope ends. This needs no new term.
     fn assert_any(&mut self, terms: &Terms, clause: &[Bool]);
 
     /// Requires one of `clause` to hold in the next check only. It replaces any such clause given since the last check.
     fn constrain(&mut self, terms: &Terms, clause: &[Bool]);
+
+    /// Asks that the model of the next check make these terms true. It is a hint, which never changes an answer.
+    fn prefer(&mut self, terms: &[Bool]);
 
     /// Opens a scope. Prefer `scope`, which also closes it.
     fn push(&mut self);
@@ -67,14 +84,14 @@ pub trait Solver {
     /// Decides whether the assertions and `assumptions` can all hold. Gives up after `effort` conflicts.
     fn check(&mut self, terms: &Terms, assumptions: &[Bool], effort: Option<u64>) -> Answer;
 
-    /// The model. Call it only straight after [`Answer::Sat`], before asserting or closing a scope.
+    /// The model of the last check, which must have been [`Answer::Sat`].
     fn model(&mut self, terms: &Terms) -> Assignment;
 
     /// The value in the model of a term that the solver has seen, which is much cheaper than [`model`](Self::model)
     /// for a few terms. Call it only when that may be called.
     fn value(&mut self, term: Bool) -> Option<bool>;
 
-    /// Whether an assumption is among those that caused the conflict. Call it only straight after [`Answer::Unsat`].
+    /// Whether an assumption is among those that caused the last check to be [`Answer::Unsat`].
     fn failed(&mut self, assumption: Bool) -> bool;
 
     /// The figures so far.
