@@ -55,11 +55,26 @@ impl Assignment {
         self.derived.borrow().num(term).clone()
     }
 
+    /// The value of a Boolean variable, if it was set.
+    pub(crate) fn given_bool(&self, variable: Id) -> Option<bool> {
+        self.given.bools.get(&variable).copied()
+    }
+
+    /// The value of an integer variable, if it was set.
+    pub(crate) fn given_num(&self, variable: Id) -> Option<&BigInt> {
+        self.given.nums.get(&variable)
+    }
+
+    /// The Boolean variables that were set.
+    pub(crate) fn bool_variables(&self) -> impl Iterator<Item = Id> {
+        self.given.bools.keys().copied()
+    }
+
     fn evaluate(&self, terms: &Terms, root: Id) {
         let values = &mut *self.derived.borrow_mut();
         let mut walk = Walk::new([root]);
         while let Some(id) = walk.next(terms, |id| values.bools.contains_key(&id) || values.nums.contains_key(&id)) {
-            let given = |id: Id| self.given.bools.get(&id).copied();
+            let given = |id| self.given_bool(id);
             match terms.node(id) {
                 Node::OneOf(group) => {
                     let member_with = |value| group.members().find(|member| given(member.id()) == value);
@@ -67,7 +82,7 @@ impl Assignment {
                     values.bools.extend(group.members().map(|member| (member.id(), Some(member) == chosen)));
                 }
                 Node::FreshNum => {
-                    let value = self.given.nums.get(&id).cloned();
+                    let value = self.given_num(id).cloned();
                     values.nums.insert(id, value.unwrap_or_else(|| terms.interval(id).clamp(BigInt::zero())));
                 }
                 Node::Forall(..) => {
@@ -90,7 +105,7 @@ impl Assignment {
     }
 }
 
-impl Values {
+impl Valuation for Values {
     fn bool(&self, term: Bool) -> bool {
         self.bools[&term.id()] != term.is_negated()
     }
@@ -98,6 +113,13 @@ impl Values {
     fn num(&self, term: Num) -> &BigInt {
         &self.nums[&term.id()]
     }
+}
+
+/// The values of some nodes, from which those of their parents follow.
+pub(crate) trait Valuation {
+    fn bool(&self, term: Bool) -> bool;
+
+    fn num(&self, term: Num) -> &BigInt;
 
     fn truth_of(&self, node: Node) -> bool {
         match node {

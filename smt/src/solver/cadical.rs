@@ -167,8 +167,8 @@ impl Backend for Cadical {
             let variable = self.blaster.variables()[index];
             if terms.node(variable) == Node::FreshNum {
                 model.set_num(Num::of(variable), self.integer_value(variable));
-            } else if self.value(Bool::of(variable)) == Some(true) {
-                model.set_bool(Bool::of(variable), true);
+            } else {
+                model.set_bool(Bool::of(variable), self.value(Bool::of(variable)) == Some(true));
             }
         }
         model

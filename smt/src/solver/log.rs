@@ -3,9 +3,10 @@
 use std::fmt::Arguments;
 use std::io::{self, BufWriter, Write};
 
+use indexmap::IndexSet;
 use num_bigint::BigInt;
 use num_traits::Signed;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::smtlib::{Op, Syntax, declared_with};
 use crate::{Answer, Assignment, Bool, Id, Node, Solver, Statistics, Terms, Walk};
@@ -18,19 +19,18 @@ pub struct SmtLog {
     inner: Box<dyn Solver>,
     output: BufWriter<Box<dyn Write + Send>>,
     written: io::Result<()>,
-    defined: FxHashSet<Id>,
-    /// For each open scope, the bounds and groups asserted in it. They are asserted again when it closes.
-    domains: Vec<Vec<String>>,
+    /// The nodes that the script has defined, in that order.
+    defined: IndexSet<Id, FxBuildHasher>,
+    /// How many were defined when each open scope began. Closing it drops the later definitions.
+    scopes: Vec<usize>,
     constraint: Option<String>,
 }
 
 impl SmtLog {
     /// Wraps a solver that has not been used yet.
     pub fn new(inner: Box<dyn Solver>, output: Box<dyn Write + Send>) -> SmtLog {
-        let (output, defined) = (BufWriter::new(output), FxHashSet::default());
-        let mut log = SmtLog { inner, output, written: Ok(()), defined, domains: Vec::new(), constraint: None };
-        log.line(format_args!("(set-option :global-declarations true)"));
-        log
+        let (output, defined) = (BufWriter::new(output), IndexSet::default());
+        SmtLog { inner, output, written: Ok(()), defined, scopes: Vec::new(), constraint: None }
     }
 
     fn line(&mut self, text: Arguments) {
@@ -52,14 +52,7 @@ impl SmtLog {
                 self.defined.insert(variable);
                 self.line(format_args!("(declare-const {} {})", Text.name(variable), sort(terms, variable)));
             }
-            self.assert_domains(Text.domain(terms, variables[0]));
-        }
-    }
-
-    fn assert_domains(&mut self, domains: Vec<String>) {
-        domains.iter().for_each(|domain| self.line(format_args!("(assert {domain})")));
-        if let Some(in_scope) = self.domains.last_mut() {
-            in_scope.extend(domains);
+            Text.domain(terms, variables[0]).iter().for_each(|domain| self.line(format_args!("(assert {domain})")));
         }
     }
 }
@@ -83,14 +76,13 @@ impl Solver for SmtLog {
 
     fn push(&mut self) {
         self.line(format_args!("(push 1)"));
-        self.domains.push(Vec::new());
+        self.scopes.push(self.defined.len());
         self.inner.push();
     }
 
     fn pop(&mut self) {
         self.line(format_args!("(pop 1)"));
-        let lost = self.domains.pop().unwrap_or_default();
-        self.assert_domains(lost);
+        self.defined.truncate(self.scopes.pop().expect("no scope is open"));
         self.inner.pop();
     }
 

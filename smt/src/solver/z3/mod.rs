@@ -15,6 +15,8 @@ use crate::{Answer, Assignment, Bool, Id, Interrupt, Node, Num, Statistics, Term
 use exprs::{Exprs, numeral};
 use kernel::Kernel;
 
+/// The oldest Z3 that the `z3` crate supports.
+const OLDEST_VERSION: [u32; 3] = [4, 13, 3];
 /// The conflicts spent on evaluating one quantifier.
 const QUANTIFIER_EFFORT: u64 = 100_000;
 
@@ -75,6 +77,11 @@ impl Z3 {
     }
 
     fn configure(&self) -> Result<(), Refusal> {
+        let version = z3_version();
+        if version.split('.').map_while(|part| part.parse::<u32>().ok()).lt(OLDEST_VERSION) {
+            let advice = "install the z3-solver package with pip and build again";
+            return Err(Refusal::Stopped(format!("Z3 {version} is too old; {advice}")));
+        }
         // Otherwise Z3 takes over SIGINT during checks.
         self.kernel.disable("ctrl_c")?;
         if self.linear {
@@ -172,8 +179,8 @@ impl Backend for Z3 {
             let value = self.kernel.evaluate(&self.exprs.name(variable)).expect("the last check found a model");
             if terms.node(variable) == Node::FreshNum {
                 model.set_num(Num::of(variable), numeral(&value).expect("a model gives an integer a numeral"));
-            } else if truth(&value) == Some(true) {
-                model.set_bool(Bool::of(variable), true);
+            } else {
+                model.set_bool(Bool::of(variable), truth(&value) == Some(true));
             }
         }
         model
