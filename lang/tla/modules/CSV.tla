@@ -1,0 +1,3 @@
+---- MODULE CSV ----
+\* Every operator of this module is a primitive.
+====

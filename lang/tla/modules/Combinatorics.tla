@@ -1,0 +1,6 @@
+---- MODULE Combinatorics ----
+EXTENDS Naturals
+
+factorial[n \in Nat] == fold( *, 1, 1..n)
+choose(n, k) == factorial[n] \div (factorial[n - k] * factorial[k])
+====

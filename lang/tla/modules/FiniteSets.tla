@@ -1,0 +1,3 @@
+---- MODULE FiniteSets ----
+\* Every operator of this module is a primitive.
+====

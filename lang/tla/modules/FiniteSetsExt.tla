@@ -1,0 +1,20 @@
+---- MODULE FiniteSetsExt ----
+EXTENDS Integers, FiniteSets, Folds, Functions
+
+FoldSet(op(_, _), base, S) == fold(LAMBDA result, x : op(x, result), base, S)
+ReduceSet(op(_, _), S, base) == FoldSet(op, base, S)
+SumSet(S) == fold(+, 0, S)
+ProductSet(S) == fold( *, 1, S)
+MapThenSumSet(image(_), S) == fold(LAMBDA sum, x : sum + image(x), 0, S)
+FlattenSet(sets) == UNION sets
+SymDiff(A, B) == (A \cup B) \ (A \cap B)
+Quantify(S, Test(_)) == Cardinality({x \in S : Test(x)})
+Min(S) == CHOOSE least \in S : TRUE
+Max(S) == CHOOSE greatest \in S : \A x \in S : x <= greatest
+Choices(sets) == fold(LAMBDA picks, S : {picked \cup {x} : picked \in picks, x \in S}, {{}}, sets)
+ChooseUnique(S, Test(_)) == LET fits == {x \in S : Test(x)} IN CHOOSE x \in fits : fits = {x}
+
+kSubset(size, S) ==
+    LET grow(subsets, x) == subsets \cup {T \cup {x} : T \in {U \in subsets : Cardinality(U) < size}}
+    IN {T \in fold(grow, {{}}, S) : Cardinality(T) = size}
+====

@@ -1,0 +1,3 @@
+---- MODULE Integers ----
+EXTENDS Naturals
+====

@@ -1,0 +1,3 @@
+---- MODULE Json ----
+\* Every operator of this module is a primitive.
+====

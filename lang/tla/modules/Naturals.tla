@@ -1,0 +1,3 @@
+---- MODULE Naturals ----
+\* Every operator of this module is a primitive.
+====

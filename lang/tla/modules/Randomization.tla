@@ -1,0 +1,3 @@
+---- MODULE Randomization ----
+\* Every operator of this module is a primitive.
+====

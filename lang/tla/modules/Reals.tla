@@ -1,0 +1,3 @@
+---- MODULE Reals ----
+EXTENDS Integers
+====

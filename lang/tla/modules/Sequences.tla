@@ -1,0 +1,3 @@
+---- MODULE Sequences ----
+\* Every operator of this module is a primitive.
+====

@@ -1,0 +1,298 @@
+//! Applying defined operators and functions: as a shared definition, in place, or as a local recursion.
+
+use super::env::{Closure, Env, Frame, Mode, Recursion, Source};
+use super::names::{Target, plain_use};
+use super::{Lowerer, let_in};
+use crate::primitive::Primitive;
+use crate::resolve::{Level, Meaning, bit};
+use crate::syntax::{Bound, Definition, Form, Node, Symbol};
+use crate::{Fallible, other_error};
+use bmc_ir::{Binder, DefId, Expr, ExprKind, LazySet, LocalId, Op, Span, Value};
+use std::rc::Rc;
+
+/// What makes one lowering of a definition differ from another.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Key {
+    symbol: Symbol,
+    context: u32,
+    pointwise: bool,
+    /// `None` for a constant operator, which is the same in every mode.
+    mode: Option<Mode>,
+}
+
+/// The bounds and body of a definition that is a function constructor.
+pub fn function_parts(definition: &Definition) -> Option<(&[Bound], &Node)> {
+    match &definition.body.form {
+        Form::Bind(Binder::Tabulate(_), bounds, body) if definition.params.is_empty() => Some((bounds, body)),
+        _ => None,
+    }
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn call(
+        &mut self,
+        closure: Closure<'a>,
+        args: &'a [Node],
+        caller: &Env<'a>,
+        mode: Mode,
+        span: Span,
+    ) -> Fallible<Expr> {
+        let definition = closure.definition;
+        let entry = &self.catalog[definition.head.symbol];
+        let callee = Env {
+            recursions: caller.recursions.clone(),
+            site: if entry.is_built_in && closure.env.site.is_none() { Some(span) } else { closure.env.site },
+            ..closure.env.clone()
+        };
+        let symbols: Vec<Symbol> = match closure.pointwise {
+            true => vec![definition.head.symbol],
+            false => definition.params.iter().map(|param| param.symbol).collect(),
+        };
+        let frame = Frame::new(
+            &callee,
+            mode,
+            symbols.into_iter().zip(args.iter().map(|arg| Source::Argument(arg, caller.clone()))),
+        );
+        let expr = match (self.values(&closure, args, caller, &frame)?, closure.env.closed_id()) {
+            (Some(values), Some(context)) => self.shared_call(&closure, context, values, mode, span)?,
+            (Some(values), None) => self.local_recursion(closure, &callee, values, mode, span)?,
+            (None, _) if closure.pointwise => {
+                let key = self.expr(&args[0], caller, mode.operand())?;
+                self.sharing(&entry.name.text, key, |lowerer, key| lowerer.point(definition, key, &callee, mode))?
+            }
+            (None, _) if entry.is_built_in || &*entry.name.text == "LAMBDA" => {
+                self.body(definition, &frame.env(), mode)?
+            }
+            (None, _) => {
+                self.named(&entry.name.text, mode, span, |lowerer| lowerer.body(definition, &frame.env(), mode))?
+            }
+        };
+        Ok(self.close(&frame, expr))
+    }
+
+    /// The arguments as values, or `None` if the call must be expanded in place.
+    fn values(
+        &mut self,
+        closure: &Closure<'a>,
+        args: &'a [Node],
+        caller: &Env<'a>,
+        frame: &Rc<Frame<'a>>,
+    ) -> Fallible<Option<Vec<Expr>>> {
+        let entry = &self.catalog[closure.definition.head.symbol];
+        let (mode, can_expand) =
+            (frame.mode, !entry.is_recursive || (closure.definition.is_function && !closure.pointwise));
+        // Expanding operators that take operators leaves the IR first-order, and puts errors at the user's call.
+        let is_shareable = closure.env.closed_id().is_some() && entry.params.iter().all(|&arity| arity == 0);
+        if can_expand && (!is_shareable || entry.is_built_in || entry.facts.generates) {
+            return Ok(None);
+        }
+        let mut values = Vec::with_capacity(args.len());
+        for (position, arg) in args.iter().enumerate() {
+            if can_expand && self.function(arg, caller)?.is_some_and(|function| self.resists_tabulation(&function)) {
+                return Ok(None);
+            }
+            let index = self.force(frame, position, mode.operand())?;
+            let lowered = &frame.slots[position].lowered.borrow()[index];
+            let varies_in = |mask| mask & bit(position) != 0 && lowered.level >= Level::State;
+            if can_expand && (lowered.level >= mode.by_name_from() || varies_in(entry.usage.by_name)) {
+                return Ok(None);
+            } else if varies_in(entry.usage.primed) {
+                let message =
+                    format!("`{}` is recursive and primes this argument, which is not supported", entry.name.text);
+                return Err(other_error(caller.span(arg), message));
+            }
+            values.push((lowered.expr.clone(), lowered.level));
+        }
+        values.iter().for_each(|(_, level)| self.reach(*level));
+        Ok(Some(values.into_iter().map(|(value, _)| value).collect()))
+    }
+
+    fn shared_call(
+        &mut self,
+        closure: &Closure<'a>,
+        context: u32,
+        values: Vec<Expr>,
+        mode: Mode,
+        span: Span,
+    ) -> Fallible<Expr> {
+        let mode =
+            Mode { initial: mode.initial && !mode.operand, operand: mode.operand && mode.primed, worlds: 0, ..mode };
+        let key =
+            Key { symbol: closure.definition.head.symbol, context, pointwise: closure.pointwise, mode: Some(mode) };
+        let id = match self.shared.get(&Key { mode: None, ..key }).or_else(|| self.shared.get(&key)) {
+            Some(&id) => id,
+            None => self.define(closure, key, mode)?,
+        };
+        self.reach(self.levels[id.0 as usize]);
+        Ok(match self.model.definitions[id.0 as usize].body.kind() {
+            alias @ (ExprKind::Var(_) | ExprKind::Next(_)) => Expr::new(alias.clone(), span),
+            alias @ ExprKind::Const(value) if !matches!(value, Value::Bool(_)) => Expr::new(alias.clone(), span),
+            _ => Expr::new(ExprKind::Call(id, values), span),
+        })
+    }
+
+    fn define(&mut self, closure: &Closure<'a>, key: Key, mode: Mode) -> Fallible<DefId> {
+        let entry = &self.catalog[key.symbol];
+        // A recursive call sees this estimate.
+        let estimate = if mode.primed && entry.facts.level == Level::State { Level::Action } else { entry.facts.level };
+        let id = self.reserve(&entry.name.text, estimate);
+        self.shared.insert(key, id);
+        self.recursive.extend(entry.is_recursive.then_some(id));
+        let ((params, body), level) =
+            self.measured(|lowerer| lowerer.with_value_params(closure, &closure.env, mode))?;
+        let definition = &mut self.model.definitions[id.0 as usize];
+        (definition.params, definition.body, self.levels[id.0 as usize]) = (params, body, level);
+        if level == Level::Constant && !entry.is_recursive && entry.facts.level == Level::Constant {
+            self.shared.insert(Key { mode: None, ..key }, id);
+        }
+        Ok(id)
+    }
+
+    /// A definition of the model whose body is to come.
+    pub(super) fn reserve(&mut self, name: &bmc_ir::Text, level: Level) -> DefId {
+        let body = Expr::constant(false, Span::NONE);
+        self.model.definitions.push(bmc_ir::Definition { name: name.clone(), params: Vec::new(), body });
+        self.levels.push(level);
+        DefId(self.levels.len() as u32 - 1)
+    }
+
+    /// Defines the operator at its outermost use, so that operators that call each other need no joint definition.
+    fn local_recursion(
+        &mut self,
+        closure: Closure<'a>,
+        callee: &Env<'a>,
+        values: Vec<Expr>,
+        mode: Mode,
+        span: Span,
+    ) -> Fallible<Expr> {
+        let apply = |local| Expr::new(ExprKind::Apply(Expr::new(ExprKind::Local(local), span), values), span);
+        let mut enclosing = std::iter::successors(callee.recursions.as_deref(), |recursion| recursion.outer.as_deref());
+        if let Some(open) = enclosing.find(|open| open.primed == mode.primed && open.closure.is(&closure)) {
+            return Ok(apply(open.local));
+        }
+        let local = self.model.local(closure.definition.head.name.text.clone());
+        let recursion =
+            Recursion { closure: closure.clone(), primed: mode.primed, local, outer: callee.recursions.clone() };
+        let env = Env { recursions: Some(Rc::new(recursion)), ..callee.clone() };
+        let (params, body) = self.with_value_params(&closure, &env, mode)?;
+        Ok(let_in(local, Expr::new(ExprKind::Lambda(params, body), span), apply(local)))
+    }
+
+    pub(super) fn with_value_params(
+        &mut self,
+        closure: &Closure<'a>,
+        env: &Env<'a>,
+        mode: Mode,
+    ) -> Fallible<(Vec<LocalId>, Expr)> {
+        let Definition { head, params, .. } = closure.definition;
+        if closure.pointwise {
+            let (local, key) = self.local(&head.name.text, head.name.span);
+            return Ok((vec![local], self.point(closure.definition, key, env, mode)?));
+        }
+        let (locals, values): (_, Vec<_>) =
+            params.iter().map(|param| self.local(&param.name.text, param.name.span)).unzip();
+        let env = if params.is_empty() {
+            env.clone()
+        } else {
+            env.with_values(params.iter().map(|param| param.symbol).zip(values))
+        };
+        let earlier_picks = self.generator.picks.len();
+        let body = self.body(closure.definition, &env, mode)?;
+        self.forbid_picks_since(earlier_picks)?;
+        Ok((locals, body))
+    }
+
+    pub(super) fn lambda(
+        &mut self,
+        definition: &'a Definition,
+        env: &Env<'a>,
+        mode: Mode,
+        span: Span,
+    ) -> Fallible<Expr> {
+        let closure = Closure { definition, env: env.clone(), pointwise: false };
+        let (params, body) = self.with_value_params(&closure, env, mode.operand())?;
+        // A recursion that passes its operator on must not wrap it once more each time.
+        let is_param = |(arg, param): (&Expr, &LocalId)| matches!(arg.kind(), ExprKind::Local(local) if local == param);
+        Ok(match body.kind() {
+            ExprKind::Apply(operator, args) if args.len() == params.len() && args.iter().zip(&params).all(is_param) => {
+                operator.clone()
+            }
+            _ => Expr::new(ExprKind::Lambda(params, body), span),
+        })
+    }
+
+    pub(super) fn body(&mut self, definition: &'a Definition, env: &Env<'a>, mode: Mode) -> Fallible<Expr> {
+        let Definition { head, body, .. } = definition;
+        if super::binder::is_outsider(body) {
+            return Ok(Expr::constant(Value::Model(head.name.text.clone()), body.span));
+        } else if self.catalog[head.symbol].facts.generates {
+            return self.typed(body, &self.annotations.type_in(head.comments), env, mode);
+        }
+        self.expr(body, env, mode)
+    }
+
+    /// A function's value at one key.
+    fn point(&mut self, function: &'a Definition, key: Expr, env: &Env<'a>, mode: Mode) -> Fallible<Expr> {
+        let span = env.span(&function.body);
+        let (bounds, body) = function_parts(function).ok_or_else(|| other_error(span, "this is not a function"))?;
+        self.value_at(bounds, body, key, env, mode, span)
+    }
+
+    /// The function that a node names, if it is best applied point by point.
+    pub(super) fn function(&mut self, node: &'a Node, env: &Env<'a>) -> Fallible<Option<Closure<'a>>> {
+        let Some(used) = plain_use(node) else { return Ok(None) };
+        let span = env.span(node);
+        let (definition, env) = match self.plain_target(used, env, span)? {
+            Target::Operator(closure) => (closure.definition, closure.env),
+            Target::Lazy(frame, position) => match &frame.slots[position].source {
+                Source::Definition(definition) => (*definition, frame.env()),
+                Source::Argument(node, env) => return self.deeper(span, |lowerer| lowerer.function(node, env)),
+                _ => return Ok(None),
+            },
+            _ => return Ok(None),
+        };
+        if function_parts(definition).is_none() {
+            return self.deeper(span, |lowerer| lowerer.function(&definition.body, &env));
+        }
+        let function = Closure { definition, env, pointwise: true };
+        Ok((definition.is_function || self.resists_tabulation(&function)).then_some(function))
+    }
+
+    fn resists_tabulation(&self, function: &Closure<'a>) -> bool {
+        let bounds = function_parts(function.definition).map_or(&[][..], |(bounds, _)| bounds);
+        self.catalog[function.definition.head.symbol].is_recursive || self.looks_infinite(bounds)
+    }
+
+    pub(super) fn looks_infinite(&self, bounds: &[Bound]) -> bool {
+        bounds.iter().flat_map(|bound| &bound.set).any(|set| self.is_infinite(set))
+    }
+
+    fn is_infinite(&self, set: &Node) -> bool {
+        let (primitive, args) = match &set.form {
+            Form::Apply(primitive, args) => (primitive, args),
+            Form::Bind(Binder::Filter, bounds, _) => return self.looks_infinite(bounds),
+            Form::Use(used) if !self.overrides.contains_key(&used.symbol) => match &self.catalog[used.symbol] {
+                entry if entry.is_recursive => return false,
+                entry => match &entry.meaning {
+                    Meaning::Primitive(primitive) => (primitive, &used.args),
+                    Meaning::Definition(definition) => {
+                        return bmc_ir::with_stack(|| self.is_infinite(&definition.body));
+                    }
+                    _ => return false,
+                },
+            },
+            _ => return false,
+        };
+        match primitive {
+            Primitive::Value(Value::Lazy(set)) => {
+                matches!(**set, LazySet::Integers | LazySet::Naturals | LazySet::Strings)
+            }
+            Primitive::Op(Op::Lists(_)) => true,
+            Primitive::Op(Op::Minus) => self.is_infinite(&args[0]),
+            Primitive::Op(Op::Union | Op::Powerset | Op::Product(..) | Op::Functions(_)) => {
+                args.iter().any(|arg| self.is_infinite(arg))
+            }
+            _ => false,
+        }
+    }
+}
