@@ -264,10 +264,11 @@ impl<'s> Lowerer<'s> {
                     arms.push(Arm { tag: tag.clone(), payload, body });
                 }
                 _ => {
-                    let unknown = Expr::op(Op::Fail("a default case has no payload".into()), [], label.span);
-                    let (params, body) = operator.split_lambda();
-                    frame.locals.extend(params.iter().map(|_| Binding::Value(unknown.clone())));
-                    default = Some(self.expr(body, frame)?);
+                    let payload = match operator.split_lambda() {
+                        ([param], _) if param.is_hole() => Expr::constant(false, span),
+                        _ => Expr::op(Op::Fail("a default case has no payload".into()), [], label.span),
+                    };
+                    default = Some(self.apply_syntax(operator, vec![Binding::Value(payload)], frame, span)?);
                     break;
                 }
             }

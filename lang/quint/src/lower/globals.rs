@@ -2,7 +2,7 @@
 
 use super::builtin::variant;
 use super::call::{all_values, apply, values};
-use super::{Binding, Closure, Frame, Level, Lowerer, hint};
+use super::{Binding, Closure, Frame, Level, Lowerer};
 use crate::names::Instance;
 use crate::syntax::{self, Builtin, DeclId, DeclKind, ExprKind as Syntax, Fallible, RouteId, Target, syntax_error};
 use bmc_ir::{DefId, Definition, Diagnostic, Expr, ExprKind, Span, Text, VarId, Variable};
@@ -24,8 +24,8 @@ impl<'s> Lowerer<'s> {
         let decl = self.spec.tree.decl(id);
         self.reached.insert((decl.module, context));
         let (id, context) = match &decl.kind {
-            DeclKind::Var(declared) => {
-                let variable = self.variable(id, context, declared);
+            DeclKind::Var(_) => {
+                let variable = self.variable(id, context);
                 let read = if frame.primed { ExprKind::Next(variable) } else { ExprKind::Var(variable) };
                 return apply(Expr::new(read, span), args, span);
             }
@@ -109,7 +109,7 @@ impl<'s> Lowerer<'s> {
         })
     }
 
-    fn variable(&mut self, id: DeclId, context: Context, declared: &syntax::Type) -> VarId {
+    fn variable(&mut self, id: DeclId, context: Context) -> VarId {
         if let Some(known) = self.variables.get(&(id, context)) {
             return *known;
         }
@@ -120,12 +120,7 @@ impl<'s> Lowerer<'s> {
             name = format!("{}::{name}", tree.modules[decl.module.0].name.text).into();
         }
         let variable = VarId(self.model.variables.len() as u32);
-        self.model.variables.push(Variable {
-            name,
-            span: decl.name.span,
-            frozen: false,
-            hint: hint::of(tree, declared),
-        });
+        self.model.variables.push(Variable { name, span: decl.name.span, frozen: false, hint: self.types.hint(id) });
         self.variables.insert((id, context), variable);
         variable
     }

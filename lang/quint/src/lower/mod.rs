@@ -2,13 +2,14 @@
 
 mod builtin;
 mod call;
+mod generate;
 mod globals;
-mod hint;
 mod level;
 mod request;
 
 use crate::QuintSpec;
 use crate::syntax::{self, DeclId, Def, ExprKind as Syntax, Fallible, Ident, ModuleId, Qualifier};
+use crate::types::Types;
 use bmc_ir::{
     Binder, Budget, Diagnostic, Expr, ExprKind, HashSet, IndexSet, LocalId, Map, Model, Span, Stage, Text, Value,
     VarId, with_stack,
@@ -23,6 +24,8 @@ const DEPTH_LIMIT: u32 = 4 * syntax::NESTING_LIMIT;
 
 struct Lowerer<'s> {
     spec: &'s QuintSpec,
+    /// The spec's types, with what the request adds to them.
+    types: &'s Types,
     budget: &'s Budget,
     model: Model,
     /// Each context but the main module's, as its parent and an instance there.
@@ -133,8 +136,12 @@ impl<'s> Lowerer<'s> {
     /// The set that a `nondet` picks from.
     fn choices(&mut self, pick: &'s syntax::Expr, frame: &mut Frame<'s>) -> Fallible<Expr> {
         match &pick.kind {
-            Syntax::Builtin(syntax::Builtin::OneOf, args) if args.len() == 1 => self.expr(&args[0], frame),
-            _ => unsupported(pick.span, "a `nondet` must pick with `oneOf`"),
+            Syntax::Builtin(syntax::Builtin::OneOf, args) => self.expr(&args[0], frame),
+            Syntax::Builtin(syntax::Builtin::Generate, args) => {
+                let most = self.expr(&args[0], frame)?;
+                self.values_of(self.types.generated(pick), &most, pick.span)
+            }
+            _ => unreachable!("a spec with any other `nondet` is rejected"),
         }
     }
 

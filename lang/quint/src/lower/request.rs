@@ -5,6 +5,7 @@ use crate::names::{Entry, Scope, suggest};
 use crate::syntax::{
     self, DeclKind, ExprKind as Syntax, Fallible, Item, ModuleId, Qualifier, RouteId, Words, syntax_error,
 };
+use crate::types::Types;
 use crate::{QuintSpec, parse};
 use bmc_ir::{
     Budget, Diagnostic, Dialect, Expr, Frontend, Model, Op, Property, Rejection, Request, Sources, Span, Stage, Text,
@@ -34,7 +35,7 @@ impl Role {
     }
 }
 
-/// An expression of the request, parsed and checked.
+/// An expression of the request, with its names resolved.
 struct Question {
     role: Role,
     text: Text,
@@ -58,7 +59,12 @@ impl QuintSpec {
         let texts = self.texts(request, main).map_err(crate::alone)?;
         let ask = |(role, text)| self.question(role, text, main, sources, &mut words);
         let questions = texts.into_iter().map(ask).collect::<Result<Vec<_>, _>>()?;
-        let mut lowerer = Lowerer::new(self, main, budget);
+        let mut types = self.types.clone();
+        for Question { role, expr, .. } in &questions {
+            types.expression(&self.tree, expr, *role != Role::Expression).map_err(crate::alone)?;
+            self.effects.expression(&self.tree, &self.names, expr).map_err(crate::alone)?;
+        }
+        let mut lowerer = Lowerer::new(self, &types, main, budget);
         lowerer.answer(&questions, request.tests.then_some(&self.names.scopes[main.0])).map_err(crate::alone)?;
         Ok(lowerer.model)
     }
@@ -79,27 +85,35 @@ impl QuintSpec {
         entries.filter(move |(_, entry)| self.tree.decl(entry.decl).qualifier() == Some(qualifier))
     }
 
+    /// `name`, if the module has it. `quint compile` defines such names for the options that it was given.
+    fn compiled(&self, main: ModuleId, name: &'static str) -> Option<&'static str> {
+        self.names.scopes[main.0].contains_key(&Text::from(name)).then_some(name)
+    }
+
     /// The text of each expression to lower, with defaults filled in.
-    fn texts<'r>(&'r self, request: &'r Request, main: ModuleId) -> Fallible<Vec<(Role, &'r str)>> {
+    fn texts(&self, request: &Request, main: ModuleId) -> Fallible<Vec<(Role, Text)>> {
         if request.constant_init.is_some() {
             return unsupported(Span::NONE, "--cinit is for TLA+; Quint sets constants with `import M(N = ..).*`");
         }
         let mut texts = Vec::new();
-        for (role, given) in [(Role::Init, &request.init), (Role::Step, &request.step)] {
+        for (role, given, compiled) in [(Role::Init, &request.init, "q::init"), (Role::Step, &request.step, "q::step")]
+        {
             if !request.tests {
-                texts.push((role, self.action_text(role, given.as_deref().unwrap_or(role.name()), main)?));
+                let default = self.compiled(main, compiled).unwrap_or(role.name());
+                texts.push((role, self.action_text(role, given.as_deref().unwrap_or(default), main)?.into()));
             }
         }
+        let compiled = self.compiled(main, "q::inv").map(|name| vec![name.to_owned()]);
         for (role, given, qualifier) in [
-            (Role::Invariant, &request.invariants, Qualifier::Invariant),
+            (Role::Invariant, &request.invariants.clone().or(compiled), Qualifier::Invariant),
             (Role::Observation, &request.observations, Qualifier::Observation),
         ] {
             let declared = self.declared(main, qualifier).filter(|(name, _)| given.is_none() && !name.contains("::"));
-            texts.extend(declared.map(|(name, _)| (role, name)));
-            texts.extend(given.iter().flatten().map(|text| (role, &**text)));
+            texts.extend(declared.map(|(name, _)| (role, name.into())));
+            texts.extend(given.iter().flatten().map(|text| (role, text.as_str().into())));
         }
-        texts.extend(request.temporal.iter().flatten().map(|text| (Role::Temporal, &**text)));
-        texts.extend(request.expressions.iter().map(|text| (Role::Expression, &**text)));
+        texts.extend(request.temporal.iter().flatten().map(|text| (Role::Temporal, text.as_str().into())));
+        texts.extend(request.expressions.iter().map(|text| (Role::Expression, text.as_str().into())));
         Ok(texts)
     }
 
@@ -133,22 +147,23 @@ impl QuintSpec {
     fn question(
         &self,
         role: Role,
-        text: &str,
+        text: Text,
         main: ModuleId,
         sources: &mut Sources,
         words: &mut Words,
     ) -> Result<Question, Vec<Diagnostic>> {
-        let (file, source) = sources.add(&format!("<{}>", role.name()), text);
+        let (file, source) = sources.add(&format!("<{}>", role.name()), &text);
         let mut expr = parse::expression(file, &source, words).map_err(crate::alone)?;
         self.names.resolve_in(main, &mut expr)?;
-        Ok(Question { role, text: text.into(), expr })
+        Ok(Question { role, text, expr })
     }
 }
 
 impl<'s> Lowerer<'s> {
-    fn new(spec: &'s QuintSpec, main: ModuleId, budget: &'s Budget) -> Self {
+    fn new(spec: &'s QuintSpec, types: &'s Types, main: ModuleId, budget: &'s Budget) -> Self {
         Lowerer {
             spec,
+            types,
             budget,
             model: Model::new(spec.tree.modules[main.0].name.text.clone(), Dialect::Quint),
             contexts: Default::default(),
@@ -213,7 +228,7 @@ impl<'s> Lowerer<'s> {
         Ok(())
     }
 
-    /// Adds the assumptions of every module reached, but for those about constants that have no value.
+    /// Adds the assumptions of every module reached, but for those about variables or constants without a value.
     fn assumptions(&mut self) -> Fallible<()> {
         let tree = &self.spec.tree;
         let mut done = 0;
@@ -221,7 +236,9 @@ impl<'s> Lowerer<'s> {
             done += 1;
             for item in &tree.modules[module.0].items {
                 let &Item::Decl(id) = item else { continue };
-                let DeclKind::Assume(claim) = &tree.decl(id).kind else { continue };
+                let (DeclKind::Assume(claim), true) = (&tree.decl(id).kind, self.spec.effects.is_pure(id)) else {
+                    continue;
+                };
                 match self.global(
                     id,
                     RouteId::default(),

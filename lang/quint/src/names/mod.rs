@@ -6,7 +6,7 @@ mod scope;
 pub use scope::{Entry, Instance, Route, Scope};
 
 use crate::syntax::{DeclId, Expr, Ident, ModuleId, Tree, syntax_error};
-use bmc_ir::{Diagnostic, Span, nearest};
+use bmc_ir::{Diagnostic, Map, Span, nearest};
 use resolve::Resolver;
 
 /// The outcome of name resolution.
@@ -16,14 +16,14 @@ pub struct Names {
     pub scopes: Vec<Scope>,
     pub routes: Vec<Route>,
     pub instances: Vec<Instance>,
-    /// Every declaration, after those that it uses.
+    /// Every declaration, after those that it uses and those of the modules that its own imports.
     pub order: Vec<DeclId>,
 }
 
 impl Names {
     /// Points every name in `tree` at its declaration.
     pub fn resolve(tree: &mut Tree) -> Result<Names, Vec<Diagnostic>> {
-        let mut names = scope::collect(tree)?;
+        let (mut names, modules) = scope::collect(tree)?;
         let (mut uses, mut faults) = (Vec::new(), Vec::new());
         for decl in &mut tree.decls {
             let mut resolver = Resolver::new(&names.scopes[decl.module.0], &mut faults);
@@ -33,7 +33,10 @@ impl Names {
         if !faults.is_empty() {
             return Err(faults);
         }
-        let order = dependency_order(&uses).map_err(|cycle| {
+        let mut roots = Vec::from_iter(0..tree.decls.len());
+        let ranks: Map<usize, usize> = modules.into_iter().zip(0..).collect();
+        roots.sort_by_cached_key(|&at| ranks[&tree.decls[at].module.0]);
+        let order = dependency_order(&uses, roots).map_err(|cycle| {
             let fault = cycle_error(&cycle, "is defined in terms of itself", |at| &tree.decls[at].name);
             vec![fault.with_help("Quint has no recursion; use `fold` or `foldl`")]
         })?;
@@ -60,8 +63,8 @@ pub fn suggest<'c>(fault: Diagnostic, name: &str, candidates: impl IntoIterator<
 /// A node that another depends on, and the place that says so.
 type Edge = (usize, Span);
 
-/// All nodes, each after those that its edges lead to. Otherwise the edges of a cycle.
-fn dependency_order(edges: &[Vec<Edge>]) -> Result<Vec<usize>, Vec<Edge>> {
+/// `roots`, each after the nodes that its edges lead to. Otherwise the edges of a cycle.
+fn dependency_order(edges: &[Vec<Edge>], roots: impl IntoIterator<Item = usize>) -> Result<Vec<usize>, Vec<Edge>> {
     #[derive(Clone, Copy, PartialEq)]
     enum Visit {
         New,
@@ -70,7 +73,7 @@ fn dependency_order(edges: &[Vec<Edge>]) -> Result<Vec<usize>, Vec<Edge>> {
     }
     let (mut visits, mut order) = (vec![Visit::New; edges.len()], Vec::with_capacity(edges.len()));
     let mut path: Vec<(Edge, std::slice::Iter<Edge>)> = Vec::new();
-    let mut roots = (0..edges.len()).map(|root| (root, Span::NONE));
+    let mut roots = roots.into_iter().map(|root| (root, Span::NONE));
     loop {
         let next = path.last_mut().map_or_else(|| roots.next(), |(_, rest)| rest.next().copied());
         match next.map(|edge| (edge, visits[edge.0])) {

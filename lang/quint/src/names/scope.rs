@@ -33,12 +33,14 @@ pub struct Instance {
     pub overrides: Vec<(DeclId, DeclId)>,
 }
 
-/// Builds every module's scope, and tells each override which constant it is for.
-pub fn collect(tree: &mut Tree) -> Result<Names, Vec<Diagnostic>> {
+/// Builds every module's scope, and tells each override which constant it is for. Also gives the modules in the order
+/// of their imports.
+pub fn collect(tree: &mut Tree) -> Result<(Names, Vec<usize>), Vec<Diagnostic>> {
     let mut names = Names { routes: vec![Route::default()], ..Names::default() };
     names.scopes.resize_with(tree.modules.len(), Scope::default);
     let mut collector = Collector { tree, names, modules: Map::default(), faults: Vec::new() };
-    for module in collector.module_order()? {
+    let order = collector.module_order()?;
+    for &module in &order {
         collector.module(ModuleId(module));
     }
     let Collector { names, faults, .. } = collector;
@@ -47,7 +49,7 @@ pub fn collect(tree: &mut Tree) -> Result<Names, Vec<Diagnostic>> {
             *target = Some(*constant);
         }
     }
-    if faults.is_empty() { Ok(names) } else { Err(faults) }
+    if faults.is_empty() { Ok((names, order)) } else { Err(faults) }
 }
 
 /// A module, or an instance of it, that names are copied from.
@@ -74,22 +76,25 @@ impl Collector<'_> {
             }
         }
         let mut edges: Vec<Vec<Edge>> = Vec::new();
-        for module in modules {
-            let edge = |import: &Import| Some((self.find_module(&import.module)?.0, import.module.span));
+        for (host, module) in modules.iter().enumerate() {
+            let edge =
+                |import: &Import| Some((self.find_module(&import.module, ModuleId(host))?.0, import.module.span));
             edges.push(module.imports().filter_map(edge).collect());
         }
         if !self.faults.is_empty() {
             return Err(std::mem::take(&mut self.faults));
         }
-        dependency_order(&edges).map_err(|cycle| vec![cycle_error(&cycle, "imports itself", |at| &modules[at].name)])
+        dependency_order(&edges, 0..modules.len())
+            .map_err(|cycle| vec![cycle_error(&cycle, "imports itself", |at| &modules[at].name)])
     }
 
-    fn find_module(&mut self, name: &Ident) -> Option<ModuleId> {
+    fn find_module(&mut self, name: &Ident, host: ModuleId) -> Option<ModuleId> {
         let found = self.modules.get(&name.text).copied();
         if found.is_none() {
             let fault = syntax_error(name.span, format!("cannot find the module `{}`", name.text))
                 .with_help("a module of another file needs `from \"path\"` after its import");
-            self.faults.push(suggest(fault, &name.text, self.modules.keys().map(|name| &**name)));
+            let others = self.modules.iter().filter(|(_, id)| **id != host).map(|(name, _)| &**name);
+            self.faults.push(suggest(fault, &name.text, others));
         }
         found
     }
@@ -113,7 +118,7 @@ impl Collector<'_> {
                 }
                 Item::Export(export) => {
                     let imported = origins.get(&export.module.text).copied();
-                    let plain = || Some(Origin { module: self.find_module(&export.module)?, instance: None });
+                    let plain = || Some(Origin { module: self.find_module(&export.module, id)?, instance: None });
                     match imported.or_else(plain) {
                         Some(origin) if origin.module == id => {
                             self.faults.push(syntax_error(export.module.span, "a module cannot export itself"))

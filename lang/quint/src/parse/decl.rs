@@ -45,7 +45,7 @@ impl Parser<'_> {
         } else if self.eat(Tok::Import) || self.eat(Tok::Export) {
             let item =
                 if keyword == Tok::Import { Item::Import(self.import(tree)?) } else { Item::Export(self.export()?) };
-            tree.modules.last_mut().expect("a module is open").items.push(item);
+            tree.add(item);
         } else {
             self.expect(Tok::Doc, "a declaration or `}`")?;
         }

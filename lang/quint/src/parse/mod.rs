@@ -6,7 +6,7 @@ mod expr;
 mod lexer;
 mod types;
 
-use crate::syntax::{Expr, Fallible, Ident, NESTING_LIMIT, Tree, Words, syntax_error, too_deep};
+use crate::syntax::{Expr, Fallible, Ident, NESTING_LIMIT, Tree, Type, Words, syntax_error, too_deep};
 use bmc_ir::{Diagnostic, FileId, HashSet, Span, with_stack};
 use lexer::{Tok, Token};
 
@@ -18,6 +18,11 @@ pub fn modules(file: FileId, text: &str, words: &mut Words, tree: &mut Tree) -> 
 /// Parses a text that is one expression.
 pub fn expression(file: FileId, text: &str, words: &mut Words) -> Fallible<Expr> {
     Parser::run(file, text, words, Parser::expr)
+}
+
+/// Parses the type of a built-in operator.
+pub fn signature(text: &str) -> Fallible<Type> {
+    Parser::run(Span::NONE.file, text, &mut Words::default(), Parser::type_)
 }
 
 struct Parser<'s> {

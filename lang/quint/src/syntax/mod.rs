@@ -30,7 +30,7 @@ pub fn too_deep(span: Span) -> Diagnostic {
 pub struct ModuleId(pub usize);
 
 /// An index into [`Tree::decls`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DeclId(pub u32);
 
 /// The imports through which a name reaches a module. The default is no import at all.
@@ -49,11 +49,16 @@ impl Tree {
         &self.decls[id.0 as usize]
     }
 
+    /// Adds an item to the last module.
+    pub fn add(&mut self, item: Item) {
+        self.modules.last_mut().expect("a module is open").items.push(item);
+    }
+
     /// Adds a declaration to the last module. An override is no item of it, as only its instance can see it.
     pub fn declare(&mut self, name: Ident, kind: DeclKind) -> DeclId {
         let (id, module) = (DeclId(self.decls.len() as u32), self.modules.len() - 1);
         if !matches!(kind, DeclKind::Override(..)) {
-            self.modules[module].items.push(Item::Decl(id));
+            self.add(Item::Decl(id));
         }
         self.decls.push(Decl { name, module: ModuleId(module), kind });
         id
@@ -167,6 +172,23 @@ pub enum Qualifier {
     Observation,
 }
 
+impl Qualifier {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Qualifier::PureVal => "pure val",
+            Qualifier::PureDef => "pure def",
+            Qualifier::Val => "val",
+            Qualifier::Def => "def",
+            Qualifier::Nondet => "nondet",
+            Qualifier::Action => "action",
+            Qualifier::Run => "run",
+            Qualifier::Temporal => "temporal",
+            Qualifier::Invariant => "invariant",
+            Qualifier::Observation => "observation",
+        }
+    }
+}
+
 /// A use of a name.
 #[derive(Clone)]
 pub struct Name {
@@ -240,6 +262,11 @@ impl Expr {
             Some(builtin) => Expr::builtin(builtin, args, span),
             None => Expr::new(ExprKind::Call(name.into(), args), span),
         }
+    }
+
+    /// A key that tells this node from every other, as long as it is not moved.
+    pub fn id(&self) -> usize {
+        std::ptr::from_ref(self).addr()
     }
 
     pub fn children(&self) -> impl Iterator<Item = &Expr> {
