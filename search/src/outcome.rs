@@ -1,6 +1,6 @@
 //! What every engine answers.
 
-use bmc_smt::{Assignment, Circuit};
+use bmc_smt::{Assignment, Bool, Circuit};
 
 /// An engine's answer.
 #[derive(Debug)]
@@ -31,6 +31,14 @@ pub enum Target {
     Bad(usize),
     /// [`Circuit::escapes`].
     Escape,
+}
+
+impl Target {
+    /// The targets of a circuit that are not plainly false, in order, with their terms.
+    pub(crate) fn all(circuit: &Circuit) -> impl Iterator<Item = (Target, Bool)> {
+        let bad = circuit.bad.iter().enumerate().map(|(index, &bad)| (Target::Bad(index), bad));
+        bad.chain([(Target::Escape, circuit.escapes)]).filter(|target| target.1 != Bool::FALSE)
+    }
 }
 
 /// Why an engine has no answer.

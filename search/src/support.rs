@@ -64,6 +64,19 @@ pub(crate) fn inputs_below(terms: &Terms, cells: &CellIndex, roots: impl IntoIte
     variables.filter(|id| !cells.contains_key(id)).filter_map(|id| variable_at(terms, id)).collect()
 }
 
+/// Terms, none of them a disjunction, of which one holds exactly where `term` does.
+pub(crate) fn disjuncts(terms: &Terms, term: Bool) -> Vec<Bool> {
+    let (mut pending, mut seen, mut disjuncts) = (vec![term], FxHashSet::default(), Vec::new());
+    while let Some(term) = pending.pop() {
+        match terms.node(term.id()) {
+            _ if !seen.insert(term) => {}
+            Node::And(parts) if term.is_negated() => pending.extend(parts.iter().rev().map(|&part| !part)),
+            _ => disjuncts.push(term),
+        }
+    }
+    disjuncts
+}
+
 /// Whether a written value is the same in every state.
 pub(crate) fn is_constant(terms: &Terms, value: &Cell) -> bool {
     value.ids().all(|id| matches!(terms.node(id), Node::True | Node::Constant(_)))

@@ -40,9 +40,7 @@ pub(crate) struct Transition {
 impl System {
     pub fn new(circuit: &Circuit, reductions: Reductions) -> System {
         let mut terms = circuit.terms.clone();
-        let bad = circuit.bad.iter().enumerate().map(|(index, &bad)| (Target::Bad(index), bad));
-        let targets: Vec<_> =
-            bad.chain([(Target::Escape, circuit.escapes)]).filter(|target| target.1 != Bool::FALSE).collect();
+        let targets: Vec<_> = Target::all(circuit).collect();
         let any_target = terms.any(targets.iter().map(|target| target.1));
 
         let kept = if reductions.cone_of_influence && !circuit.order_matters {

@@ -5,7 +5,7 @@ use bmc_smt::{Assignment, Blaster, Bool, Circuit, Command, NotFinite, Terms};
 use super::layout::Layout;
 use super::program::{Gates, Operand, Program};
 use crate::ground::{Instance, ground};
-use crate::support::index_cells;
+use crate::support::{disjuncts, index_cells};
 use crate::{Host, Move, Stop, Target};
 
 impl From<NotFinite> for Stop {
@@ -20,9 +20,10 @@ pub(super) struct Compiled {
     pub program: Program,
     /// One for each rule.
     steps: Vec<Instance>,
-    /// Each target once for each value of its inputs, most important first.
+    /// Each disjunct of a target once for each value of its inputs, most important first.
     probes: Vec<Instance>,
-    bad_count: usize,
+    /// The target of each origin of a probe.
+    targets: Vec<Target>,
 }
 
 /// A command as gates.
@@ -39,11 +40,14 @@ impl Compiled {
         let mut blaster = Blaster::default();
         let layout = Layout::new(&circuit.terms, &mut blaster, &circuit.cells)?;
         let (mut terms, cells) = (circuit.terms.clone(), index_cells(&circuit.cells));
-        let targets = circuit.bad.iter().chain([&circuit.escapes]).map(|&guard| Command { guard, writes: Vec::new() });
-        let commands: Vec<Command> = circuit.step.iter().cloned().chain(targets).collect();
-        let mut steps = ground(&mut terms, &cells, &commands, host)?;
-        let mut probes = steps.split_off(steps.partition_point(|instance| instance.origin < circuit.step.len()));
-        probes.iter_mut().for_each(|probe| probe.origin -= circuit.step.len());
+        let steps = ground(&mut terms, &cells, &circuit.step, host)?;
+        // Taken apart, a target's inputs do not multiply, and different ways to escape can be told apart.
+        let ways = |(target, term)| disjuncts(&circuit.terms, term).into_iter().map(move |way| (target, way));
+        let (targets, ways): (_, Vec<Command>) = Target::all(circuit)
+            .flat_map(ways)
+            .map(|(target, guard)| (target, Command { guard, writes: vec![] }))
+            .unzip();
+        let probes = ground(&mut terms, &cells, &ways, host)?;
 
         let mut blast = |instance: &Instance| {
             host.check_interrupt()?;
@@ -53,7 +57,7 @@ impl Compiled {
         let mut tests: Vec<Bool> = probes.iter().map(|probe| Ok(blast(probe)?.guard)).collect::<Result<_, Stop>>()?;
         tests.insert(0, blaster.bool(&terms, circuit.counted)?);
         let program = Program::new(blaster.gates(), &layout, &rules, &tests);
-        Ok(Compiled { layout, program, steps, probes, bad_count: circuit.bad.len() })
+        Ok(Compiled { layout, program, steps, probes, targets })
     }
 
     pub fn counted(&self) -> Operand {
@@ -62,8 +66,7 @@ impl Compiled {
 
     /// The target and the operand of each probe.
     pub fn probes(&self) -> impl Iterator<Item = (Target, Operand)> {
-        let target = |origin| if origin < self.bad_count { Target::Bad(origin) } else { Target::Escape };
-        self.probes.iter().zip(&self.program.tests[1..]).map(move |(probe, &operand)| (target(probe.origin), operand))
+        self.probes.iter().zip(&self.program.tests[1..]).map(|(probe, &operand)| (self.targets[probe.origin], operand))
     }
 
     pub fn probe_inputs(&self, terms: &Terms, probe: usize) -> Assignment {

@@ -35,8 +35,7 @@ pub(crate) fn run_to(search: &Search, host: &Host, last: Option<usize>) -> Resul
         }
         let at_bound = search.bound == Some(depth);
         // With no path of this length, every state is nearer, and has been checked.
-        if (at_bound || (depth >= 8 && depth % 8 == 0)) && unroller.frames.try_satisfy(&[], END_EFFORT)? == Some(false)
-        {
+        if (at_bound || depth % 8 == 7) && unroller.frames.try_satisfy(&[], END_EFFORT)? == Some(false) {
             return Ok(Outcome::Proved);
         }
         if at_bound {
@@ -111,19 +110,19 @@ impl Unroller<'_> {
     fn most_important(&mut self, targets: &[(Target, Bool)]) -> Outcome {
         let mut model = self.frames.model();
         let holds = |model: &Assignment, term| model.bool(&self.frames.terms, term);
-        let mut best = targets.iter().position(|target| holds(&model, target.1)).unwrap_or(targets.len() - 1);
-        let mut shortest = true;
-        for earlier in 0..best {
-            match self.frames.is_satisfiable(&[targets[earlier].1]) {
+        let reached = targets.iter().position(|target| holds(&model, target.1)).unwrap_or(targets.len() - 1);
+        let (mut target, mut shortest) = (targets[reached].0, true);
+        for &(earlier, term) in &targets[..reached] {
+            match self.frames.is_satisfiable(&[term]) {
                 Ok(false) => {}
                 Ok(true) => {
-                    (best, model) = (earlier, self.frames.model());
+                    (target, model) = (earlier, self.frames.model());
                     break;
                 }
                 Err(_) => shortest = false,
             }
         }
         let paths = vec![self.frames.path_in(&model, &self.search.circuit)];
-        Outcome::Found { target: targets[best].0, paths, shortest }
+        Outcome::Found { target, paths, shortest }
     }
 }

@@ -105,13 +105,13 @@ fn circuit(seed: u64) -> (Circuit, Vec<Cell>) {
     make.readable = inputs.clone();
     let all: Vec<usize> = (0..cells.len()).collect();
     let init = (0..make.random.random_range(1..3)).map(|_| {
-        let guard = if seed % 7 == 0 { make.bool(1) } else { Bool::TRUE };
+        let guard = if seed.is_multiple_of(7) { make.bool(1) } else { Bool::TRUE };
         make.command(&cells, &all, guard).0
     });
     let init = init.collect();
 
     make.readable = cells.clone();
-    let counted = if seed % 5 == 0 { [make.bool(0), make.bool(0), make.bool(0)] } else { [Bool::TRUE; 3] };
+    let counted = if seed.is_multiple_of(5) { [make.bool(0), make.bool(0), make.bool(0)] } else { [Bool::TRUE; 3] };
     let counted = make.terms.any(counted);
     make.readable.extend(inputs.clone());
     let step = (0..make.random.random_range(3..14)).map(|_| {
@@ -123,7 +123,7 @@ fn circuit(seed: u64) -> (Circuit, Vec<Cell>) {
         make.command(&cells, &written, guard)
     });
     let (step, escapes): (_, Vec<Bool>) = step.unzip();
-    let escapes = if seed % 4 == 0 { make.terms.any(escapes) } else { Bool::FALSE };
+    let escapes = if seed.is_multiple_of(4) { make.terms.any(escapes) } else { Bool::FALSE };
     let bad = (0..make.random.random_range(1..3)).map(|_| {
         let parts: Vec<Bool> = (0..make.random.random_range(3..6)).map(|_| make.bool(0)).collect();
         make.terms.all(parts)
