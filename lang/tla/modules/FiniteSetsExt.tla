@@ -10,7 +10,7 @@ FlattenSet(sets) == UNION sets
 SymDiff(A, B) == (A \cup B) \ (A \cap B)
 Quantify(S, Test(_)) == Cardinality({x \in S : Test(x)})
 Min(S) == CHOOSE least \in S : TRUE
-Max(S) == CHOOSE greatest \in S : \A x \in S : x <= greatest
+Max(S) == fold(LAMBDA greatest, x : IF x > greatest THEN x ELSE greatest, Min(S), S)
 Choices(sets) == fold(LAMBDA picks, S : {picked \cup {x} : picked \in picks, x \in S}, {{}}, sets)
 ChooseUnique(S, Test(_)) == LET fits == {x \in S : Test(x)} IN CHOOSE x \in fits : fits = {x}
 

@@ -15,7 +15,8 @@ pub use spec::{Config, Options, TlaSpec, load};
 
 use bmc_ir::{Diagnostic, Span, Stage, Stop};
 
-/// How deep one expression may nest. Each operator of a chain such as `a + b + c` counts as a level.
+/// How deep one expression may nest. Each operator of a chain such as `a + b + c` counts as a level, and so does each
+/// definition in a LET.
 const NESTING_LIMIT: usize = 2_000;
 
 type Fallible<T> = Result<T, Box<Diagnostic>>;

@@ -1,9 +1,9 @@
 //! Loading a spec with its configuration, and answering requests from it.
 
 use crate::lower::{Question, lower};
-use crate::resolve::{Catalog, Finder, Resolver, Scope};
+use crate::resolve::{Catalog, Finder, Meaning, Resolver, Scope};
 use crate::syntax::{Definition, Name, Node, Parser, Settings};
-use crate::{Fallible, other_error};
+use crate::{Fallible, other_error, syntax_error};
 use bmc_ir::{Budget, Diagnostic, Dialect, Files, Frontend, Model, Rejection, Request, Span, Stage, Text};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -43,11 +43,22 @@ pub struct TlaSpec {
 /// Reads the module in `path`, the modules that it needs, and its configuration.
 pub fn load(path: &Path, files: Arc<dyn Files>, options: &Options, budget: &Budget) -> Result<TlaSpec, Rejection> {
     let folder = path.parent().unwrap_or(Path::new(""));
-    let finder =
-        Finder { files, folders: [folder.to_owned()].into_iter().chain(options.search_path.clone()).collect() };
-    let mut catalog = Catalog::default();
-    let (name, root) = Resolver::run(&mut catalog, &finder, budget, |resolver| resolver.root(path))
-        .map_err(|errors| reject(&catalog, errors))?;
+    let folders = [folder.to_owned()].into_iter().chain(options.search_path.clone()).collect();
+    let mut finder = Finder { files, folders, prefers_built_in: false };
+    let read = |finder: &Finder| {
+        let mut catalog = Catalog::default();
+        let root = Resolver::run(&mut catalog, finder, budget, |resolver| resolver.root(path));
+        (catalog, root)
+    };
+    let (mut catalog, mut root) = read(&finder);
+    if root.is_err() && catalog.hides_built_in {
+        // TLC prefers the user's file and Apalache its own module, so a spec may be written for either.
+        finder.prefers_built_in = true;
+        if let second @ (_, Ok(_)) = read(&finder) {
+            (catalog, root) = second;
+        }
+    }
+    let (name, root) = root.map_err(|errors| reject(&catalog, errors))?;
     let mut spec = TlaSpec { name, catalog, root, finder, settings: Settings::default(), config_file: None };
     let candidates = match &options.config {
         Config::Beside => vec![path.with_extension("cfg")],
@@ -97,6 +108,25 @@ impl TlaSpec {
         Ok(())
     }
 
+    /// What stands for an initial condition or a step that nothing names.
+    fn default_formula<'n>(&self, usual: &'n str) -> Fallible<&'n str> {
+        let is_variable = |&symbol| matches!(self.catalog[symbol].meaning, Meaning::Variable(_));
+        if self.root.names.contains_key(&Text::from(usual)) {
+            Ok(usual)
+        } else if !self.root.assumptions.is_empty() && !self.root.parameters.iter().any(is_variable) {
+            // As in TLC, a module without variables is checked for its assumptions.
+            Ok("TRUE")
+        } else {
+            let error = syntax_error(
+                Span::NONE,
+                format!("unknown name `{usual}`: the module {} does not define it", self.name),
+            );
+            Err(Box::new(
+                error.with_help(format!("name another with --{}, or in a configuration file", usual.to_lowercase())),
+            ))
+        }
+    }
+
     /// The request's formulas, and the configuration's where the request has none.
     fn question(&self, request: &Request, resolver: &mut Resolver) -> Fallible<Question> {
         if let Some(main) = request.main.as_ref().filter(|main| **main != *self.name) {
@@ -122,7 +152,10 @@ impl TlaSpec {
         }
         let mut part = |origin, given: &Option<String>, configured: &Option<Name>, usual: &str| {
             let is_settled = configured.is_some() || settings.specification.is_some();
-            let given = given.clone().or_else(|| (!is_settled).then(|| usual.to_owned()));
+            let given = match given {
+                None if !is_settled => Some(self.default_formula(usual)?.to_owned()),
+                _ => given.clone(),
+            };
             ask(origin, given.as_ref().map(std::slice::from_ref), configured.as_slice()).map(|mut found| found.pop())
         };
         question.init = part("<init>", &request.init, &settings.init, "Init")?;

@@ -1,13 +1,11 @@
 //! Applying defined operators and functions: as a shared definition, in place, or as a local recursion.
 
 use super::env::{Closure, Env, Frame, Mode, Recursion, Source};
-use super::names::{Target, plain_use};
 use super::{Lowerer, let_in};
-use crate::primitive::Primitive;
-use crate::resolve::{Level, Meaning, bit};
-use crate::syntax::{Bound, Definition, Form, Node, Symbol};
+use crate::resolve::{Level, bit};
+use crate::syntax::{Definition, Node, Symbol};
 use crate::{Fallible, other_error};
-use bmc_ir::{Binder, DefId, Expr, ExprKind, LazySet, LocalId, Op, Span, Value};
+use bmc_ir::{DefId, Expr, ExprKind, LocalId, Span, Value};
 use std::rc::Rc;
 
 /// What makes one lowering of a definition differ from another.
@@ -18,14 +16,6 @@ pub struct Key {
     pointwise: bool,
     /// `None` for a constant operator, which is the same in every mode.
     mode: Option<Mode>,
-}
-
-/// The bounds and body of a definition that is a function constructor.
-pub fn function_parts(definition: &Definition) -> Option<(&[Bound], &Node)> {
-    match &definition.body.form {
-        Form::Bind(Binder::Tabulate(_), bounds, body) if definition.params.is_empty() => Some((bounds, body)),
-        _ => None,
-    }
 }
 
 impl<'a> Lowerer<'a> {
@@ -138,11 +128,13 @@ impl<'a> Lowerer<'a> {
         let id = self.reserve(&entry.name.text, estimate);
         self.shared.insert(key, id);
         self.recursive.extend(entry.is_recursive.then_some(id));
+        self.open_recursions += usize::from(entry.is_recursive);
         let ((params, body), level) =
             self.measured(|lowerer| lowerer.with_value_params(closure, &closure.env, mode))?;
         let definition = &mut self.model.definitions[id.0 as usize];
         (definition.params, definition.body, self.levels[id.0 as usize]) = (params, body, level);
-        if level == Level::Constant && !entry.is_recursive && entry.facts.level == Level::Constant {
+        self.open_recursions -= usize::from(entry.is_recursive);
+        if level == Level::Constant && self.open_recursions == 0 {
             self.shared.insert(Key { mode: None, ..key }, id);
         }
         Ok(id)
@@ -229,70 +221,5 @@ impl<'a> Lowerer<'a> {
             return self.typed(body, &self.annotations.type_in(head.comments), env, mode);
         }
         self.expr(body, env, mode)
-    }
-
-    /// A function's value at one key.
-    fn point(&mut self, function: &'a Definition, key: Expr, env: &Env<'a>, mode: Mode) -> Fallible<Expr> {
-        let span = env.span(&function.body);
-        let (bounds, body) = function_parts(function).ok_or_else(|| other_error(span, "this is not a function"))?;
-        self.value_at(bounds, body, key, env, mode, span)
-    }
-
-    /// The function that a node names, if it is best applied point by point.
-    pub(super) fn function(&mut self, node: &'a Node, env: &Env<'a>) -> Fallible<Option<Closure<'a>>> {
-        let Some(used) = plain_use(node) else { return Ok(None) };
-        let span = env.span(node);
-        let (definition, env) = match self.plain_target(used, env, span)? {
-            Target::Operator(closure) => (closure.definition, closure.env),
-            Target::Lazy(frame, position) => match &frame.slots[position].source {
-                Source::Definition(definition) => (*definition, frame.env()),
-                Source::Argument(node, env) => return self.deeper(span, |lowerer| lowerer.function(node, env)),
-                _ => return Ok(None),
-            },
-            _ => return Ok(None),
-        };
-        if function_parts(definition).is_none() {
-            return self.deeper(span, |lowerer| lowerer.function(&definition.body, &env));
-        }
-        let function = Closure { definition, env, pointwise: true };
-        Ok((definition.is_function || self.resists_tabulation(&function)).then_some(function))
-    }
-
-    fn resists_tabulation(&self, function: &Closure<'a>) -> bool {
-        let bounds = function_parts(function.definition).map_or(&[][..], |(bounds, _)| bounds);
-        self.catalog[function.definition.head.symbol].is_recursive || self.looks_infinite(bounds)
-    }
-
-    pub(super) fn looks_infinite(&self, bounds: &[Bound]) -> bool {
-        bounds.iter().flat_map(|bound| &bound.set).any(|set| self.is_infinite(set))
-    }
-
-    fn is_infinite(&self, set: &Node) -> bool {
-        let (primitive, args) = match &set.form {
-            Form::Apply(primitive, args) => (primitive, args),
-            Form::Bind(Binder::Filter, bounds, _) => return self.looks_infinite(bounds),
-            Form::Use(used) if !self.overrides.contains_key(&used.symbol) => match &self.catalog[used.symbol] {
-                entry if entry.is_recursive => return false,
-                entry => match &entry.meaning {
-                    Meaning::Primitive(primitive) => (primitive, &used.args),
-                    Meaning::Definition(definition) => {
-                        return bmc_ir::with_stack(|| self.is_infinite(&definition.body));
-                    }
-                    _ => return false,
-                },
-            },
-            _ => return false,
-        };
-        match primitive {
-            Primitive::Value(Value::Lazy(set)) => {
-                matches!(**set, LazySet::Integers | LazySet::Naturals | LazySet::Strings)
-            }
-            Primitive::Op(Op::Lists(_)) => true,
-            Primitive::Op(Op::Minus) => self.is_infinite(&args[0]),
-            Primitive::Op(Op::Union | Op::Powerset | Op::Product(..) | Op::Functions(_)) => {
-                args.iter().any(|arg| self.is_infinite(arg))
-            }
-            _ => false,
-        }
     }
 }

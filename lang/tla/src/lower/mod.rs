@@ -6,6 +6,7 @@
 mod binder;
 mod call;
 mod env;
+mod function;
 mod generate;
 mod names;
 mod operator;
@@ -23,7 +24,7 @@ use bmc_ir::{Budget, DefId, Expr, ExprKind, HashSet, LocalId, Map, Model, Op, Sp
 use env::{Env, Frame, Mode, Source};
 
 /// How deep expressions may nest once definitions are followed.
-const DEPTH_LIMIT: usize = 20_000;
+const DEPTH_LIMIT: usize = 10_000;
 /// How many expressions a spec may expand to.
 const SIZE_LIMIT: usize = 10_000_000;
 
@@ -40,6 +41,8 @@ struct Lowerer<'a> {
     shared: Map<call::Key, DefId>,
     /// The model's definitions that may call themselves.
     recursive: HashSet<DefId>,
+    /// How many of those are being lowered. Until none is, levels are only estimates.
+    open_recursions: usize,
     /// The level of each of the model's definitions.
     levels: Vec<Level>,
     /// The highest level met since the innermost [`Lowerer::measured`] began.

@@ -113,6 +113,7 @@ impl<'a> Lowerer<'a> {
                 let place = self.inside(route.iter().copied(), &Env::default());
                 return self.deeper(span, |lowerer| lowerer.target(other, &place, span));
             }
+            Some(Replacement::Alias(other)) => return self.deeper(span, |lowerer| lowerer.target(other, place, span)),
             None => {}
         }
         match &entry.meaning {

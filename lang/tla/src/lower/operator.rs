@@ -1,7 +1,7 @@
 //! The operators of the language and the primitives of the built-in modules.
 
-use super::call::function_parts;
 use super::env::{Env, Mode};
+use super::function::function_parts;
 use super::{Lowerer, failure, junction};
 use crate::primitive::Primitive;
 use crate::resolve::Level;

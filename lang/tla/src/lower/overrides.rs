@@ -12,6 +12,8 @@ pub enum Replacement<'a> {
     Value(&'a Value),
     /// A symbol, and the route to it from the root.
     Symbol(&'a [Symbol], Symbol),
+    /// Another symbol in the same place.
+    Alias(Symbol),
 }
 
 pub struct Override<'a> {
@@ -34,8 +36,8 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn read_overrides(&mut self, root: &'a Scope, settings: &'a [Setting]) -> Fallible<()> {
-        for &(theirs, ours) in &self.catalog.native {
-            self.overrides.insert(theirs, Override { only_in: None, replacement: Replacement::Symbol(&[], ours) });
+        for &(theirs, ours) in &self.catalog.aliases {
+            self.overrides.insert(theirs, Override { only_in: None, replacement: Replacement::Alias(ours) });
         }
         for (name, new) in &root.names {
             if let Some(old) = name.strip_prefix("OVERRIDE_").and_then(|old| root.names.get(&Text::from(old))) {
@@ -71,7 +73,7 @@ impl<'a> Lowerer<'a> {
         let params = match replacement {
             Replacement::Value(_) => &[][..],
             Replacement::Symbol(_, new) if new == old.symbol => return Ok(()),
-            Replacement::Symbol(_, new) => &self.catalog[new].params,
+            Replacement::Symbol(_, new) | Replacement::Alias(new) => &self.catalog[new].params,
         };
         if matches!(entry.meaning, Meaning::Variable(_) | Meaning::Instance(_)) {
             return Err(syntax_error(at.span, format!("`{}` is neither a constant nor a definition", entry.name.text)));

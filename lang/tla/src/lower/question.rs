@@ -43,6 +43,7 @@ pub fn lower(
         contexts: Default::default(),
         shared: Default::default(),
         recursive: Default::default(),
+        open_recursions: 0,
         levels: Vec::new(),
         level: Level::Constant,
         generator: Default::default(),
@@ -100,7 +101,8 @@ impl<'a> Lowerer<'a> {
             None => Default::default(),
         };
         if let Some(given) = &question.init {
-            parts.init = vec![self.formula(given, INITIAL, Level::State, "an initial condition")?.0];
+            // Apalache lets an initial condition assign primed variables too.
+            parts.init = vec![self.formula(given, INITIAL, Level::Action, "an initial condition")?.0];
         }
         if let Some(given) = &question.step {
             parts.steps = vec![self.formula(given, Mode::default(), Level::Action, "a step")?.0];

@@ -14,8 +14,11 @@ pub struct Catalog {
     symbols: Vec<Entry>,
     /// The modules read so far, by name.
     pub modules: Map<Text, Arc<Scope>>,
-    /// The built-in definitions that stand in for those in a user's copy of a community module.
-    pub native: Vec<(Symbol, Symbol)>,
+    /// Symbols with the ones that stand in for them: built-in definitions for those in a user's copy of a community
+    /// module, and the first of two constants or variables with one name for the second.
+    pub aliases: Vec<(Symbol, Symbol)>,
+    /// Whether a user's file was read in place of a community module.
+    pub hides_built_in: bool,
     /// A PlusCal algorithm that has no translation.
     pub untranslated: Option<Span>,
 }

@@ -2,6 +2,7 @@
 
 use super::level::Facts;
 use super::{Meaning, Resolver, Scope, Visible};
+use crate::primitive::Primitive;
 use crate::syntax::{Definition, Form, Name, Node, Segment, Symbol, Use};
 use crate::{Fallible, count, library, syntax_error};
 use bmc_ir::{Diagnostic, Span, nearest};
@@ -69,7 +70,7 @@ impl Resolver<'_> {
                 self.catalog[symbol].is_recursive = true;
             }
             for selector in path {
-                symbol = self.select(symbol, &selector)?;
+                symbol = self.select(symbol, &selector);
                 // The part may be of a lower level than the whole. Lowering finds out.
                 facts.level = Default::default();
             }
@@ -149,7 +150,7 @@ impl Resolver<'_> {
     }
 
     /// A definition of the part of `whole` that `!2`, `!label` or `!:` selects.
-    fn select(&mut self, whole: Symbol, selector: &Segment) -> Fallible<Symbol> {
+    fn select(&mut self, whole: Symbol, selector: &Segment) -> Symbol {
         let mut entry = self.catalog[whole].clone();
         let part = match &entry.meaning {
             Meaning::Definition(definition) if selector.args.is_empty() => {
@@ -157,17 +158,17 @@ impl Resolver<'_> {
             }
             _ => None,
         };
-        let Some((definition, part)) = part else {
-            let message =
-                format!("`{}` selects no part of `{}` outside its binders", selector.name.text, entry.name.text);
-            return Err(syntax_error(selector.name.span, message));
-        };
         entry.name.text = format!("{}!{}", entry.name.text, selector.name.text).into();
+        let Some((definition, part)) = part else {
+            let reason = "it selects no part of the definition, or one inside a binder";
+            entry.meaning = Meaning::Primitive(Primitive::Refused(reason));
+            return self.catalog.add(entry);
+        };
         let mut definition = Definition::new(entry.name.clone(), definition.params.clone(), part.clone());
         definition.head.symbol = self.catalog.add(entry);
         let symbol = definition.head.symbol;
         self.catalog[symbol].meaning = Meaning::Definition(Arc::new(definition));
-        Ok(symbol)
+        symbol
     }
 }
 

@@ -22,6 +22,8 @@ use std::sync::Arc;
 pub struct Finder {
     pub files: Arc<dyn Files>,
     pub folders: Vec<PathBuf>,
+    /// Whether to ignore a user's file that has the name of a community module.
+    pub prefers_built_in: bool,
 }
 
 pub struct Resolver<'r> {

@@ -6,6 +6,7 @@ use crate::syntax::{Declaration, Definition, Module, Name, Parser, Symbol, Unit,
 use crate::{Fallible, library, other_error, stopped, syntax_error};
 use bmc_ir::{FileId, Span, Text, nearest};
 use std::io::ErrorKind;
+use std::mem::discriminant;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -50,11 +51,13 @@ impl Resolver<'_> {
         } else if self.loading.len() > MODULE_DEPTH_LIMIT {
             return Err(syntax_error(name.span, format!("modules are nested more than {MODULE_DEPTH_LIMIT} deep")));
         }
+        let is_community = library::text(&name.text).is_some();
         let module = match self.find(name)? {
-            Some(module) => module,
-            None if library::text(&name.text).is_some() => return self.built_in(&name.text),
-            None => self.proof_library(name)?,
+            Some(module) if !(is_community && self.finder.prefers_built_in) => module,
+            _ if is_community => return self.built_in(&name.text),
+            _ => self.proof_library(name)?,
         };
+        self.catalog.hides_built_in |= is_community;
         let scope = self.resolve_module(module, OpenModule::default())?;
         self.prefer_native(&name.text, &scope)?;
         self.catalog.modules.insert(name.text.clone(), scope.clone());
@@ -107,7 +110,7 @@ impl Resolver<'_> {
             if let (Some(theirs), Some(ours)) = (copy.names.get(&name), self.built_in(module)?.names.get(&name))
                 && self.catalog[theirs.symbol].params == self.catalog[ours.symbol].params
             {
-                self.catalog.native.push((theirs.symbol, ours.symbol));
+                self.catalog.aliases.push((theirs.symbol, ours.symbol));
             }
         }
         Ok(())
@@ -199,11 +202,22 @@ impl Resolver<'_> {
     fn parameter(&mut self, declaration: &Declaration, meaning: Meaning) -> Fallible<()> {
         let level = if matches!(meaning, Meaning::Variable(_)) { Level::State } else { Level::Constant };
         let symbol = self.new_symbol(&declaration.name, vec![0; declaration.arity], meaning);
+        if self.twin(symbol).is_some_and(|first| self.catalog[first].name.span.file != declaration.name.span.file) {
+            return Ok(());
+        }
         self.catalog[symbol].facts.level = level;
         // Any operator may be put in its place.
         self.catalog[symbol].usage.by_name = !0;
         self.module.scope.parameters.push(symbol);
         self.publish(&declaration.name, symbol, true)
+    }
+
+    /// An earlier declaration of the same constant or variable. SANY lets a module repeat one from another module.
+    fn twin(&self, parameter: Symbol) -> Option<Symbol> {
+        let entry = &self.catalog[parameter];
+        let first = self.module.scope.names.get(&entry.name.text)?.symbol;
+        let kind = |symbol| (discriminant(&self.catalog[symbol].meaning), &self.catalog[symbol].params);
+        (kind(first) == kind(parameter)).then_some(first)
     }
 
     fn global(&mut self, mut definition: Definition, is_exported: bool) -> Fallible<Arc<Definition>> {
@@ -233,14 +247,16 @@ impl Resolver<'_> {
 
     fn extend(&mut self, name: &Name) -> Fallible<()> {
         let other = self.import(name)?;
-        self.merge(&other, None, true);
-        let scope = &mut self.module.scope;
-        let (parameters, assumptions) = (scope.parameters.len(), scope.assumptions.len());
-        for parameter in &other.parameters {
-            if !scope.parameters[..parameters].contains(parameter) {
-                scope.parameters.push(*parameter);
+        for &parameter in &other.parameters {
+            match self.twin(parameter) {
+                Some(first) if first == parameter => {}
+                Some(first) => self.catalog.aliases.push((parameter, first)),
+                None => self.module.scope.parameters.push(parameter),
             }
         }
+        self.merge(&other, None, true);
+        let scope = &mut self.module.scope;
+        let assumptions = scope.assumptions.len();
         for assumption in &other.assumptions {
             if !scope.assumptions[..assumptions].iter().any(|known| Arc::ptr_eq(known, assumption)) {
                 scope.assumptions.push(assumption.clone());

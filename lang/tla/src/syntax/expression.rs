@@ -112,6 +112,13 @@ impl Parser<'_> {
                 Form::Apply(Primitive::Refused("real numbers are not supported"), Vec::new())
             }
             (Class::Word | Class::Step, _) | (_, "@") => self.path_or_label()?,
+            (Class::Mark(Mark { fixity: Fixity::Infix { .. }, .. }), _) if self.mark_ahead(1) == "(" => {
+                let Segment { name, args } = self.segment()?;
+                if args.len() != 2 {
+                    return Err(syntax_error(name.span, format!("`{}` needs an operand on its left", name.text)));
+                }
+                Form::call(name, args)
+            }
             (_, "(") => return self.bracketed(Self::parenthesised),
             (_, "{") => self.bracketed(Self::braces)?,
             (_, "[") => self.bracketed(Self::brackets)?,
@@ -193,6 +200,7 @@ impl Parser<'_> {
             if !self.sees("RECURSIVE") && !self.sees_definition() {
                 return Err(self.expected("a definition or `IN`"));
             }
+            self.deepen()?;
             units.push(self.definition()?);
         }
         Ok(Form::Let(units, Box::new(self.expression()?)))
@@ -250,7 +258,7 @@ impl Parser<'_> {
             Class::Mark(Mark { name: "-" | "/\\" | "\\/", .. } | Mark { fixity: Fixity::Prefix { .. }, .. }) => {
                 matches!(self.mark_ahead(1), "," | ")")
             }
-            Class::Mark(mark) => mark.fixity != Fixity::None,
+            Class::Mark(mark) => mark.fixity != Fixity::None && self.mark_ahead(1) != "(",
             _ => false,
         };
         if is_operator { Ok(Node::named(self.token_name())) } else { self.expression() }

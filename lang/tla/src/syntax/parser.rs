@@ -184,8 +184,14 @@ impl<'p> Parser<'p> {
 
     /// The name of a field, as a string.
     pub(super) fn field(&mut self) -> Fallible<Node> {
-        let name = self.name()?;
-        Ok(Form::Literal(Value::Str(name.text)).at(name.span))
+        let span = self.peek().span;
+        // After a dot, a keyword is a name like any other.
+        if self.mark_ahead(0).starts_with(char::is_alphabetic) {
+            self.bump();
+        } else {
+            self.name()?;
+        }
+        Ok(Form::Literal(Value::Str(self.texts.share(self.source(span)))).at(span))
     }
 
     pub(super) fn number(&mut self) -> Fallible<BigInt> {

@@ -63,7 +63,7 @@ const MARKS: &[(Fixity, &str)] = &[
     (chain(9, 13), r"## $ $$ ??`⁇ \sqcap`⊓ \sqcup`⊔ \uplus`⊎"),
     (infix(9, 14), r"\wr`≀"),
     (chain(10, 10), r"+ ++ (+)`\oplus`⊕"),
-    (infix(10, 11), "%"),
+    (infix(10, 11), r"%`\mod"),
     (chain(10, 11), "%% | ||`‖"),
     (chain(10, 13), r"\X`\times`×"),
     (chain(11, 11), r"- -- (-)`\ominus`⊖"),
