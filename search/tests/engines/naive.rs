@@ -12,6 +12,8 @@ pub struct Truth {
     pub first: Option<(usize, Target)>,
     /// How many counted states there are at each distance, up to that of the first target.
     pub counts: Vec<u64>,
+    /// All those states, with their distances.
+    pub states: Vec<(usize, State)>,
 }
 
 fn value(terms: &Terms, values: &Assignment, cell: &Cell) -> i64 {
@@ -68,27 +70,43 @@ pub fn state_in(circuit: &Circuit, values: &Assignment) -> State {
     circuit.cells.iter().map(|cell| value(&circuit.terms, values, cell)).collect()
 }
 
+/// The term that holds in one state only.
+pub fn is_state(circuit: &mut Circuit, state: &State) -> Bool {
+    let terms = &mut circuit.terms;
+    let has_value = |(cell, &value): (&Cell, &i64)| match cell {
+        Cell::Flag(flag) => flag.negate_if(value == 0),
+        Cell::OneOf(members) => members[value as usize],
+        Cell::Num(n) => {
+            let value = terms.num(value);
+            terms.eq(*n, value)
+        }
+    };
+    let parts: Vec<Bool> = circuit.cells.iter().zip(state).map(has_value).collect();
+    terms.all(parts)
+}
+
 fn term_of(circuit: &Circuit, target: Target) -> Bool {
     if let Target::Bad(index) = target { circuit.bad[index] } else { circuit.escapes }
 }
 
 pub fn search(circuit: &Circuit, inputs: &[Cell]) -> Truth {
     let targets: Vec<Target> = (0..circuit.bad.len()).map(Target::Bad).chain([Target::Escape]).collect();
-    let (mut seen, mut counts) = (BTreeSet::new(), Vec::new());
+    let (mut seen, mut counts, mut states) = (BTreeSet::new(), Vec::new(), Vec::new());
     let (mut commands, mut level) = (&circuit.init, with_all_inputs(circuit, inputs, &Vec::new()));
     loop {
         let successors = level.iter().flat_map(|values| commands.iter().filter_map(|c| fire(circuit, c, values)));
         let new: Vec<State> = successors.filter(|state| seen.insert(state.clone())).collect();
         if new.is_empty() {
-            return Truth { first: None, counts };
+            return Truth { first: None, counts, states };
         }
+        states.extend(new.iter().map(|state| (counts.len(), state.clone())));
         let expanded: Vec<_> = new.iter().map(|state| with_all_inputs(circuit, inputs, state)).collect();
         counts.push(expanded.iter().filter(|all| all[0].bool(&circuit.terms, circuit.counted)).count() as u64);
         (commands, level) = (&circuit.step, expanded.concat());
         let is_met =
             |target: &&Target| level.iter().any(|values| values.bool(&circuit.terms, term_of(circuit, **target)));
         if let Some(&target) = targets.iter().find(is_met) {
-            return Truth { first: Some((counts.len() - 1, target)), counts };
+            return Truth { first: Some((counts.len() - 1, target)), counts, states };
         }
     }
 }

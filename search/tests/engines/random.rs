@@ -223,3 +223,27 @@ fn engines_stay_right_with_what_others_have_learnt() {
         });
     }
 }
+
+/// A reduction that is too eager loses few states, which a random target would rarely be among.
+#[test]
+fn every_state_is_found_at_its_distance() {
+    for seed in 0..SEEDS {
+        let (mut circuit, inputs) = circuit(seed);
+        (circuit.bad, circuit.escapes) = (Vec::new(), Bool::FALSE);
+        let states = naive::search(&circuit, &inputs).states;
+        for (index, (distance, state)) in states.iter().rev().step_by(states.len() / 12 + 1).enumerate() {
+            circuit.bad = vec![naive::is_state(&mut circuit, state)];
+            let search = || Search::new(circuit.clone(), None, Reductions { patience: 0, ..Reductions::default() });
+            let (outcome, _) = run(&search(), Search::unroll);
+            assert!(matches!(outcome, Outcome::Found { paths, .. } if paths[0].steps() == *distance), "seed {seed}");
+            if index == 0 {
+                let is_real = |outcome| matches!(outcome, Outcome::Found { paths, target, .. } if naive::is_real(&circuit, &paths[0], target));
+                assert!(is_real(run(&search(), Search::ic3).0), "seed {seed}");
+                assert!(!matches!(
+                    run(&search(), Search::induct).0,
+                    Outcome::Proved | Outcome::Stopped(Stop::Refuted(_))
+                ));
+            }
+        }
+    }
+}
