@@ -87,7 +87,7 @@ impl Blaster {
 
     /// Adds the oldest terms first and the constant last, so that a running total shares its gates with the one before.
     fn add_up(&mut self, terms: &Terms, flat: &Flat) -> Word {
-        let mut total = Total::default();
+        let (mut total, mut integers) = (Total::default(), 0);
         for (factor, part) in &flat.parts {
             let range = terms.interval(part.id()).ends().expect("a visited integer is bounded");
             if let Node::Bit(condition) = terms.node(part.id()) {
@@ -97,6 +97,8 @@ impl Blaster {
                 continue;
             }
             let bits = self.word(terms, *part);
+            integers += 1;
+            self.adds_integers |= integers > 1;
             for place in (0..factor.bits()).filter(|&place| factor.magnitude().bit(place)) {
                 let ends = [range.0, range.1].map(|end| (end * factor.signum()) << place);
                 total.add(&mut self.gates, &word::shift(&bits, place as usize), factor.is_negative(), ends);

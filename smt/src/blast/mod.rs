@@ -14,7 +14,7 @@ use crate::{Bool, Id, Node, Num, Terms, Walk};
 use word::Word;
 
 /// The widest integer that [`Blaster::default`] takes. A product of this width is over a million gates.
-const MAX_BITS: usize = 1024;
+pub(crate) const MAX_BITS: usize = 1024;
 /// No store has this many nodes.
 const NOT_YET: Bool = Bool(u32::MAX);
 
@@ -45,6 +45,7 @@ pub struct Blaster {
     /// Sums and Booleans as integers are only here once they are needed: a count often needs no bits at all.
     words: FxHashMap<Id, Word>,
     variables: Vec<Id>,
+    adds_integers: bool,
 }
 
 impl Default for Blaster {
@@ -57,7 +58,14 @@ impl Blaster {
     /// A blaster that refuses integers of more than `max_bits` bits, the sign included.
     pub fn with_max_bits(max_bits: usize) -> Blaster {
         let words = FxHashMap::default();
-        Blaster { gates: Terms::default(), max_bits, images: vec![Bool::TRUE], words, variables: Vec::new() }
+        Blaster {
+            gates: Terms::default(),
+            max_bits,
+            images: vec![Bool::TRUE],
+            words,
+            variables: Vec::new(),
+            adds_integers: false,
+        }
     }
 
     /// The gates. Their nodes are only `True`, `FreshBool`, `OneOf`, `And` and `Ite`.
@@ -100,6 +108,11 @@ impl Blaster {
         let above = word::le(&mut self.gates, &word::constant(low), &bits);
         let below = word::le(&mut self.gates, &bits, &word::constant(high));
         Ok(self.gates.and(above, below))
+    }
+
+    /// Whether some gates add two integers that are neither constants nor single bits.
+    pub(crate) fn adds_integers(&self) -> bool {
+        self.adds_integers
     }
 
     /// The gate of a term that has been translated.

@@ -54,6 +54,9 @@ pub(super) trait Backend {
 
     fn failed(&mut self, assumption: Bool) -> bool;
 
+    /// Whether the other kind of back end could be much faster on the terms so far.
+    fn has_rival(&self) -> bool;
+
     /// The name and the sizes.
     fn statistics(&self) -> Statistics;
 }

@@ -183,6 +183,10 @@ impl Backend for Cadical {
         literal.is_some_and(|literal| self.cnf.sat.failed(literal))
     }
 
+    fn has_rival(&self) -> bool {
+        self.blaster.adds_integers()
+    }
+
     fn statistics(&self) -> Statistics {
         let (variables, clauses) = (self.cnf.variables as u64, self.cnf.clauses);
         Statistics { solver: "CaDiCaL", variables, clauses, ..Statistics::default() }

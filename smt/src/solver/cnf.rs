@@ -114,8 +114,8 @@ impl Cnf {
                 _ => {}
             }
         }
-        for id in queue {
-            if self.variables as usize % NODES_PER_POLL == 0 && (self.interrupt)() {
+        for (done, id) in queue.into_iter().enumerate() {
+            if (done + 1).is_multiple_of(NODES_PER_POLL) && (self.interrupt)() {
                 return Err(Refusal::interrupted());
             }
             self.slots[id.index()].queued = false;

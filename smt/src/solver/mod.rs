@@ -4,6 +4,7 @@ mod backend;
 mod cadical;
 mod cnf;
 mod log;
+mod seat;
 mod session;
 mod smtlib;
 mod z3;
@@ -18,7 +19,8 @@ use crate::{Assignment, Bool, Terms};
 pub use log::SmtLog;
 pub use session::solver;
 
-/// Says whether to stop. Solvers ask it often, from any thread.
+/// Says whether to stop. Solvers ask it often, from any thread. They also ask it now and then on their own thread,
+/// where it may block to pause them.
 pub type Interrupt = Arc<dyn Fn() -> bool + Send + Sync>;
 
 /// The outcome of [`Solver::check`].
@@ -35,7 +37,8 @@ pub enum Answer {
 /// Which solver to use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum SolverKind {
-    /// CaDiCaL, until a term needs unbounded or wide integers, arrays or quantifiers; then Z3.
+    /// CaDiCaL, until a term needs unbounded or wide integers, arrays or quantifiers; then Z3. The two take
+    /// turns at hard checks that add bounded integers.
     #[default]
     Auto,
     /// CaDiCaL. The answer is unknown where a term needs unbounded integers, arrays or quantifiers.

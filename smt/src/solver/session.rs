@@ -1,25 +1,36 @@
-//! The solver that [`solver`] returns: a stack of assertions, given to a back end when a check needs them.
+//! The solver that [`solver`] returns. It decides which back end answers each check.
 //!
-//! Keeping the stack lets it start again on another back end, when a term needs one or an interrupt spoiled this one.
+//! Bounded arithmetic can favour either. On a token ledger with amounts up to 1000, Z3 proves in 14 ms what CaDiCaL
+//! does not in 10 s, while small counters among many flags favour CaDiCaL. So there, a check that is harder than any
+//! before it passes between the two, with a growing limit on conflicts, and the one that answers keeps the lead.
 
 use std::time::{Duration, Instant};
 
-use super::backend::{Backend, INTERRUPTED, Query, Refusal, ScopeId};
-use super::cadical::Cadical;
-use super::z3::Z3;
-use crate::{Answer, Assignment, Blaster, Bool, Interrupt, Solver, SolverKind, Statistics, Terms};
+use super::backend::{Backend, INTERRUPTED, Query, Refusal};
+use super::seat::{Engine, Seat, Stack};
+use crate::blast::MAX_BITS;
+use crate::{Answer, Assignment, Bool, Interrupt, Solver, SolverKind, Statistics, Terms};
 
 /// With wider integers, [`SolverKind::Auto`] moves to Z3.
 const AUTO_MAX_BITS: usize = 32;
+/// CaDiCaL's conflicts in its first turn. They take about as long as starting Z3.
+const FIRST_TURN: u64 = 1000;
+/// About how many of CaDiCaL's conflicts take as long as one of Z3's.
+const Z3_CONFLICT_COST: u64 = 4;
 
 /// A new solver. Its checks give [`Answer::Unknown`] soon after `interrupt` returns true.
 pub fn solver(kind: SolverKind, interrupt: Interrupt) -> Box<dyn Solver> {
+    let lead = match kind {
+        SolverKind::Auto => Engine::Cadical { max_bits: AUTO_MAX_BITS },
+        SolverKind::Cadical => Engine::Cadical { max_bits: MAX_BITS },
+        SolverKind::Z3 => Engine::LinearZ3,
+    };
     Box::new(Session {
         kind,
-        engine: if kind == SolverKind::Z3 { Engine::LinearZ3 } else { Engine::Cadical },
+        lead: Seat::new(lead),
+        rival: (kind == SolverKind::Auto).then(|| Seat::new(Engine::LinearZ3)),
+        turn: FIRST_TURN,
         interrupt,
-        backend: None,
-        spoiled: false,
         stack: Stack::default(),
         constraint: None,
         preferred: Vec::new(),
@@ -28,21 +39,15 @@ pub fn solver(kind: SolverKind, interrupt: Interrupt) -> Box<dyn Solver> {
     })
 }
 
-#[derive(Clone, Copy)]
-enum Engine {
-    Cadical,
-    LinearZ3,
-    GeneralZ3,
-}
-
 struct Session {
     kind: SolverKind,
-    engine: Engine,
+    /// Answered the last check, and starts the next.
+    lead: Seat,
+    /// The other back end, for as long as both can take the terms.
+    rival: Option<Seat>,
+    /// The length of a turn, in CaDiCaL's conflicts.
+    turn: u64,
     interrupt: Interrupt,
-    /// Made by the first check.
-    backend: Option<Box<dyn Backend>>,
-    /// Whether the next check needs a new back end.
-    spoiled: bool,
     stack: Stack,
     constraint: Option<Vec<Bool>>,
     preferred: Vec<Bool>,
@@ -50,81 +55,55 @@ struct Session {
     time: Duration,
 }
 
-#[derive(Default)]
-struct Stack {
-    /// The terms of all clauses, end to end.
-    literals: Vec<Bool>,
-    /// Where each clause starts, and its scope.
-    clauses: Vec<(usize, Option<ScopeId>)>,
-    /// How many clauses the back end has.
-    sent: usize,
-    open: Vec<ScopeId>,
-    /// Scopes that the back end does not yet know to be closed.
-    closed: Vec<ScopeId>,
-    scopes_made: ScopeId,
-}
-
-impl Stack {
-    fn send(&mut self, terms: &Terms, backend: &mut dyn Backend) -> Result<(), Refusal> {
-        self.closed.drain(..).for_each(|scope| backend.retire(scope));
-        while let Some(&(start, scope)) = self.clauses.get(self.sent) {
-            let end = self.clauses.get(self.sent + 1).map_or(self.literals.len(), |next| next.0);
-            backend.add(terms, &self.literals[start..end], scope)?;
-            self.sent += 1;
-        }
-        Ok(())
-    }
-}
-
 impl Session {
     fn decide(&mut self, terms: &Terms, assumptions: &[Bool], effort: Option<u64>) -> Answer {
         while !(self.interrupt)() {
-            match self.attempt(terms, assumptions, effort) {
+            let turn = self.turn_limit().filter(|&turn| effort.is_none_or(|effort| turn < effort));
+            let (scopes, constraint, preferred) = (&self.stack.open, self.constraint.as_deref(), &self.preferred);
+            let query = Query { scopes, assumptions, constraint, preferred, effort: turn.or(effort) };
+            match self.lead.check(terms, &self.stack, &query, &self.interrupt) {
+                Ok(Answer::Unknown(_)) if turn.is_some() => self.pass_turn(),
                 Ok(answer) => return answer,
+                Err(Refusal::Stopped(reason)) => return Answer::Unknown(reason),
                 Err(Refusal::NotFinite(reason)) if self.kind == SolverKind::Cadical => {
                     return Answer::Unknown(format!("CaDiCaL cannot take {reason}; use Z3"));
                 }
-                Err(Refusal::NotFinite(_)) => self.engine = Engine::LinearZ3,
-                Err(Refusal::NotLinear) => self.engine = Engine::GeneralZ3,
-                Err(Refusal::Stopped(reason)) => {
-                    self.spoiled = true;
-                    return Answer::Unknown(reason);
-                }
+                // Z3 is no rival on products, where it may run for ever without a conflict.
+                Err(Refusal::NotLinear) => self.lead = self.rival.take().unwrap_or(Seat::new(Engine::GeneralZ3)),
+                Err(Refusal::NotFinite(_)) => self.lead = self.rival.take().unwrap_or(Seat::new(Engine::LinearZ3)),
             }
-            self.spoiled = true;
         }
         Answer::Unknown(INTERRUPTED.into())
     }
 
-    fn attempt(&mut self, terms: &Terms, assumptions: &[Bool], effort: Option<u64>) -> Result<Answer, Refusal> {
-        if std::mem::take(&mut self.spoiled) {
-            self.backend = None;
-            self.stack.sent = 0;
+    /// The conflicts that the lead may spend before its rival is considered.
+    fn turn_limit(&self) -> Option<u64> {
+        let cost = if self.lead.engine == Engine::LinearZ3 { Z3_CONFLICT_COST } else { 1 };
+        self.rival.is_some().then_some(self.turn / cost)
+    }
+
+    fn pass_turn(&mut self) {
+        if (self.interrupt)() {
+            return;
         }
-        let backend = self.backend.get_or_insert_with(|| new_backend(self.kind, self.engine, self.interrupt.clone()));
-        self.stack.send(terms, backend.as_mut())?;
-        let (scopes, constraint, preferred) = (&self.stack.open, self.constraint.as_deref(), &self.preferred);
-        backend.solve(terms, &Query { scopes, assumptions, constraint, preferred, effort })
+        let contested = self.checked().has_rival();
+        // Each back end gets every length once.
+        if !contested || self.lead.engine == Engine::LinearZ3 {
+            self.turn = self.turn.saturating_mul(4);
+        }
+        if let Some(rival) = self.rival.as_mut().filter(|_| contested) {
+            std::mem::swap(&mut self.lead, rival);
+        }
     }
 
     fn checked(&mut self) -> &mut dyn Backend {
-        self.backend.as_deref_mut().expect("no check has been made")
-    }
-}
-
-fn new_backend(kind: SolverKind, engine: Engine, interrupt: Interrupt) -> Box<dyn Backend> {
-    match (engine, kind) {
-        (Engine::Cadical, SolverKind::Auto) => Box::new(Cadical::new(Blaster::with_max_bits(AUTO_MAX_BITS), interrupt)),
-        (Engine::Cadical, _) => Box::new(Cadical::new(Blaster::default(), interrupt)),
-        (Engine::LinearZ3, _) => Box::new(Z3::new(true, interrupt)),
-        (Engine::GeneralZ3, _) => Box::new(Z3::new(false, interrupt)),
+        self.lead.backend.as_deref_mut().expect("no check has been made")
     }
 }
 
 impl Solver for Session {
     fn assert_any(&mut self, _: &Terms, clause: &[Bool]) {
-        self.stack.clauses.push((self.stack.literals.len(), self.stack.open.last().copied()));
-        self.stack.literals.extend(clause);
+        self.stack.add(clause);
     }
 
     fn constrain(&mut self, _: &Terms, clause: &[Bool]) {
@@ -136,18 +115,11 @@ impl Solver for Session {
     }
 
     fn push(&mut self) {
-        self.stack.open.push(self.stack.scopes_made);
-        self.stack.scopes_made += 1;
+        self.stack.push();
     }
 
     fn pop(&mut self) {
-        let stack = &mut self.stack;
-        let scope = stack.open.pop().expect("no scope is open");
-        while let Some((start, _)) = stack.clauses.pop_if(|clause| clause.1 == Some(scope)) {
-            stack.literals.truncate(start);
-        }
-        stack.sent = stack.sent.min(stack.clauses.len());
-        stack.closed.push(scope);
+        self.stack.pop(self.rival.iter_mut().chain([&mut self.lead]));
     }
 
     fn check(&mut self, terms: &Terms, assumptions: &[Bool], effort: Option<u64>) -> Answer {
@@ -165,7 +137,7 @@ impl Solver for Session {
     }
 
     fn value(&mut self, term: Bool) -> Option<bool> {
-        self.checked().value(term)
+        term.constant().or_else(|| self.checked().value(term))
     }
 
     fn failed(&mut self, assumption: Bool) -> bool {
@@ -174,7 +146,7 @@ impl Solver for Session {
 
     fn statistics(&self) -> Statistics {
         let unused = Statistics { solver: "none", ..Statistics::default() };
-        let sizes = self.backend.as_ref().map_or(unused, |backend| backend.statistics());
+        let sizes = self.lead.backend.as_ref().map_or(unused, |backend| backend.statistics());
         Statistics { checks: self.checks, time: self.time, ..sizes }
     }
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::facts::Facts;
-use super::{Bool, Entry, Group, Node, Terms};
+use super::{Bool, Entry, Node, Terms};
 
 /// In longer conjunctions, the terms are compared with each other but not looked into.
 const SHORT_CONJUNCTION: usize = 12;
@@ -14,41 +14,6 @@ impl Terms {
     /// A new Boolean variable.
     pub fn fresh_bool(&mut self) -> Bool {
         Bool::of(self.push(Entry::FreshBool))
-    }
-
-    /// New variables of which exactly one is true. Solvers add that constraint themselves.
-    pub fn one_of(&mut self, size: usize) -> Vec<Bool> {
-        let group = Group { first: self.next_id(), size: size as u32 };
-        (0..size).map(|_| Bool::of(self.push(Entry::OneOf(group)))).collect()
-    }
-
-    /// Equivalent terms that constructors know to exclude each other.
-    ///
-    /// The caller promises that at most one is true in every model that it cares about. Solvers do not enforce that,
-    /// and in other models the terms built from these have arbitrary values.
-    pub fn exclusive(&mut self, terms: &[Bool]) -> Vec<Bool> {
-        let open: Conjuncts = terms.iter().copied().filter(|term| term.constant().is_none()).collect();
-        let group_of = |term: Bool| self.group(term).filter(|_| !term.is_negated());
-        let known = match open[..] {
-            [] | [_] => true,
-            [a, b] if a == !b => true,
-            [first, ..] => group_of(first).is_some() && open.iter().all(|&term| group_of(term) == group_of(first)),
-        };
-        if known {
-            return terms.to_vec();
-        }
-        let group = self.exclusive_groups.get(&open[..]).copied().unwrap_or_else(|| {
-            let group = Group { first: self.next_id(), size: open.len() as u32 };
-            for &body in &open {
-                self.push(Entry::Exclusive(group, body));
-            }
-            self.exclusive_groups.insert(open[..].into(), group);
-            group
-        });
-        let mut result = terms.to_vec();
-        let slots = result.iter_mut().filter(|term| term.constant().is_none());
-        slots.zip(group.members()).for_each(|(slot, member)| *slot = member);
-        result
     }
 
     /// Both hold.
@@ -134,6 +99,11 @@ impl Terms {
                 Ok(id) => return Bool::of(id),
                 Err(hash) => hash,
             };
+            if self.group_start(older.id()).is_some_and(|group| self.group_start(newer.id()) == Some(group))
+                && let Some(members) = self.intersect(&[older, newer])
+            {
+                return members;
+            }
             let a = self.given(newer, older);
             let b = self.given(a, newer);
             if (a, b) == (older, newer) {
@@ -173,7 +143,7 @@ impl Terms {
             if conjuncts.first() == Some(&Bool::FALSE) || conjuncts.windows(2).any(|pair| pair[0] == !pair[1]) {
                 return Bool::FALSE;
             }
-            if !self.reduce_groups(conjuncts) {
+            if !self.merge_groups(conjuncts) {
                 match conjuncts[..] {
                     [] => return Bool::TRUE,
                     [only] => return only,
@@ -188,26 +158,6 @@ impl Terms {
         }
     }
 
-    /// Simplifies each run of members of one group, and says whether anything changed.
-    fn reduce_groups(&self, sorted: &mut [Bool]) -> bool {
-        let mut changed = false;
-        for run in sorted.chunk_by_mut(|&a, &b| self.group(a).is_some_and(|group| self.group(b) == Some(group))) {
-            let mut asserted = run.iter().copied().filter(|member| !member.is_negated());
-            let whole = match (self.node(run[0].id()), asserted.next(), asserted.next()) {
-                (_, Some(_), Some(_)) => Bool::FALSE,
-                (_, Some(member), None) if run.len() > 1 => member,
-                (Node::OneOf(group), None, _) if run.len() + 1 >= group.size as usize => {
-                    group.members().find(|&member| run.binary_search(&!member).is_err()).unwrap_or(Bool::FALSE)
-                }
-                _ => continue,
-            };
-            run.fill(Bool::TRUE);
-            run[0] = whole;
-            changed = true;
-        }
-        changed
-    }
-
     /// Reduces each conjunct under the newer ones, then under the older ones, and says whether anything changed.
     fn reduce_each(&self, sorted: &mut [Bool]) -> bool {
         let sweep = |conjuncts: &mut dyn Iterator<Item = &mut Bool>| {
@@ -219,12 +169,5 @@ impl Terms {
             })
         };
         sorted.len() <= SHORT_CONJUNCTION && (sweep(&mut sorted.iter_mut().rev()) || sweep(&mut sorted.iter_mut()))
-    }
-
-    fn group(&self, term: Bool) -> Option<Group> {
-        match self.entries[term.id().index()] {
-            Entry::OneOf(group) | Entry::Exclusive(group, _) => Some(group),
-            _ => None,
-        }
     }
 }

@@ -17,11 +17,13 @@ pub(super) struct Facts<'a> {
     len: usize,
     /// One bit for each subject, modulo 64. Spares most searches.
     filter: u64,
+    /// No fact says anything about a node older than this.
+    oldest: Id,
 }
 
 impl<'a> Facts<'a> {
     pub fn new(terms: &'a Terms) -> Facts<'a> {
-        Facts { terms, known: [(Bool::TRUE, Id(0)); CAPACITY], len: 0, filter: 0 }
+        Facts { terms, known: [(Bool::TRUE, Id(0)); CAPACITY], len: 0, filter: 0, oldest: Id(u32::MAX) }
     }
 
     /// Assumes `fact` and what it plainly implies, nearest first, while there is room.
@@ -52,6 +54,7 @@ impl<'a> Facts<'a> {
             if !self.about(subject).any(|known| known == fact) {
                 self.known[self.len] = (fact, subject);
                 self.len += 1;
+                self.oldest = self.oldest.min(subject);
                 self.filter |= 1 << (subject.0 % 64);
             }
         }
@@ -60,9 +63,8 @@ impl<'a> Facts<'a> {
     /// Only terms with the same subject say anything about each other directly.
     fn subject(&self, id: Id) -> Id {
         match self.terms.entries[id.index()] {
-            Entry::OneOf(group) | Entry::Exclusive(group, _) => group.first,
             Entry::AtMost(n, _) | Entry::Equals(n, _) => n.id(),
-            _ => id,
+            _ => self.terms.group_start(id).unwrap_or(id),
         }
     }
 
@@ -71,8 +73,12 @@ impl<'a> Facts<'a> {
         self.known[..len].iter().filter(move |known| known.1 == subject).map(|known| known.0)
     }
 
+    #[inline]
     fn reduce_within(&self, term: Bool, fuel: &mut usize) -> Bool {
         let id = term.id();
+        if id < self.oldest {
+            return term;
+        }
         let reduced = match self.look_up(id) {
             Some(value) => Bool::from(value),
             None => self.look_into(id, fuel).unwrap_or(Bool::of(id)),
@@ -88,9 +94,13 @@ impl<'a> Facts<'a> {
             if fact.id() == id {
                 return Some(holds);
             }
+            if let Some((known, asked)) = self.terms.members(fact).zip(self.terms.members(Bool::of(id)))
+                && let Some(value) = known.decides(&asked)
+            {
+                return Some(value);
+            }
             match (self.terms.node(fact.id()), holds, self.terms.node(id)) {
-                (Node::OneOf(_) | Node::Exclusive(..), true, _) => return Some(false),
-                (Node::OneOf(group), false, _) => {
+                (Node::OneOf(group), false, Node::OneOf(_)) => {
                     others_false += 1;
                     if others_false + 1 == group.size {
                         return Some(true);

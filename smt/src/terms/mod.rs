@@ -5,6 +5,7 @@ mod array;
 mod boolean;
 mod comparison;
 mod facts;
+mod group;
 mod interval;
 mod node;
 mod quantifier;
@@ -45,7 +46,16 @@ enum Entry {
     OneOf(Group),
     Exclusive(Group, Bool),
     And2([Bool; 2]),
-    And { start: u32, end: u32 },
+    And {
+        start: u32,
+        end: u32,
+    },
+    /// A conjunction of negated members of the group that begins at `first`.
+    NoneOf {
+        first: Id,
+        start: u32,
+        end: u32,
+    },
     Ite(Bool, Bool, Bool),
     AtMost(Num, u32),
     Equals(Num, u32),
@@ -99,7 +109,7 @@ impl Terms {
     }
 
     /// What a node stands for.
-    #[inline]
+    #[inline(always)]
     pub fn node(&self, id: Id) -> Node<'_> {
         match &self.entries[id.index()] {
             Entry::True => Node::True,
@@ -107,7 +117,9 @@ impl Terms {
             &Entry::OneOf(group) => Node::OneOf(group),
             &Entry::Exclusive(group, body) => Node::Exclusive(group, body),
             Entry::And2(pair) => Node::And(pair),
-            &Entry::And { start, end } => Node::And(&self.conjuncts[start as usize..end as usize]),
+            &(Entry::And { start, end } | Entry::NoneOf { start, end, .. }) => {
+                Node::And(&self.conjuncts[start as usize..end as usize])
+            }
             &Entry::Ite(c, a, b) => Node::Ite(c, a, b),
             &Entry::AtMost(n, limit) => Node::AtMost(n, &self.constants[limit as usize]),
             &Entry::Equals(n, value) => Node::Equals(n, &self.constants[value as usize]),
@@ -189,9 +201,8 @@ impl Terms {
         match node {
             Node::And(&[a, b]) => Entry::And2([a, b]),
             Node::And(conjuncts) => {
-                self.conjuncts.extend_from_slice(conjuncts);
-                let end = u32::try_from(self.conjuncts.len()).expect("too many terms");
-                Entry::And { start: end - conjuncts.len() as u32, end }
+                let (start, end) = self.pack_conjuncts(conjuncts);
+                Entry::And { start, end }
             }
             Node::Ite(c, a, b) => Entry::Ite(c, a, b),
             Node::AtMost(n, limit) => Entry::AtMost(n, append(&mut self.constants, limit.clone())),
@@ -199,6 +210,12 @@ impl Terms {
             Node::Forall(variables, body) => Entry::Forall(append(&mut self.quantifiers, variables.into()), body),
             _ => unreachable!("{node:?} is not a compound Boolean"),
         }
+    }
+
+    fn pack_conjuncts(&mut self, conjuncts: &[Bool]) -> (u32, u32) {
+        self.conjuncts.extend_from_slice(conjuncts);
+        let end = u32::try_from(self.conjuncts.len()).expect("too many terms");
+        (end - conjuncts.len() as u32, end)
     }
 
     /// The id of an integer or array node, as it is.

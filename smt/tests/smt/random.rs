@@ -5,7 +5,7 @@ use rand::prelude::*;
 
 use crate::world::{KINDS, POINTS, Tabled, Term, World, patient};
 
-/// Each operator with the sorts of its operands. `read` is last, as only Z3 takes it.
+/// Each operator with the sorts of its operands. A `k` is a constant.
 #[rustfmt::skip]
 const OPERATORS: &[(&str, &str)] = &[
     ("not", "b"), ("not", "b"), ("and", "bb"), ("and", "bb"), ("or", "bb"), ("or", "bb"), ("all", "bbb"),
@@ -23,7 +23,14 @@ pub fn seeds(count: u64) -> std::ops::Range<u64> {
 pub fn generate(seed: u64, arrays: bool) -> (World, Vec<Tabled>, SmallRng) {
     let (mut world, mut rng) = (World::new(), SmallRng::seed_from_u64(seed));
     let mut pool = world.variables.clone();
-    let operators = if seed % 4 == 3 { &OPERATORS[..13] } else { &OPERATORS[..OPERATORS.len() - usize::from(!arrays)] };
+    // Some seeds are purely Boolean and some linear, since solvers treat those differently.
+    let allowed = |&&(op, sorts): &&(&str, &str)| match seed % 4 {
+        _ if op == "read" && !arrays => false,
+        2 => !(["*", "div", "mod"].contains(&op) && sorts == "nn"),
+        3 => sorts.chars().all(|sort| sort == 'b'),
+        _ => true,
+    };
+    let operators: Vec<_> = OPERATORS.iter().filter(allowed).collect();
     while pool.len() < 60 {
         let (op, sorts) = operators.choose(&mut rng).unwrap();
         let operand = |sort| match sort {

@@ -54,6 +54,41 @@ fn groups() {
 }
 
 #[test]
+fn sets_of_members() {
+    for exhaustive in [true, false] {
+        let mut terms = Terms::default();
+        let flags: Vec<_> = (0..5).map(|_| terms.fresh_bool()).collect();
+        let group = if exhaustive { terms.one_of(5) } else { terms.exclusive(&flags) };
+        let variables = if exhaustive { &group } else { &flags };
+        let (x, y) = (terms.fresh_bool(), terms.fresh_bool());
+        // Bit 5 of a mask stands for no member being true.
+        let worlds = if exhaustive { 5 } else { 6 };
+        let sets: Vec<_> = (0..1 << worlds)
+            .map(|mask: usize| {
+                let listed = (0..5).filter(|index| mask >> index & 1 != mask >> 5);
+                listed.fold(Bool::FALSE, |set, index| terms.or(set, group[index])).negate_if(mask >> 5 == 1)
+            })
+            .collect();
+        for (mask, &set) in sets.iter().enumerate() {
+            for chosen in 0..worlds {
+                let mut assignment = Assignment::default();
+                (0..5).for_each(|index| assignment.set_bool(variables[index], index == chosen));
+                assert_eq!(assignment.bool(&terms, set), mask >> chosen & 1 == 1);
+            }
+            for (other_mask, &other) in sets.iter().enumerate() {
+                let both = sets[mask & other_mask];
+                assert_eq!(terms.and(set, other), both);
+                assert_eq!(terms.all([set, x, other]), terms.and(x, both));
+                let (left, right) = (terms.and(set, x), terms.and(other, y));
+                let nested = terms.and(left, right);
+                assert!(nested != Bool::FALSE || both == Bool::FALSE);
+                assert!(nested == Bool::FALSE || both != Bool::FALSE || exhaustive);
+            }
+        }
+    }
+}
+
+#[test]
 fn conditionals() {
     check(&[
         ("(ite true a b)", "a"),

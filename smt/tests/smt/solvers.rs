@@ -143,6 +143,30 @@ fn auto_moves_to_z3_with_its_scopes_and_cadical_says_why_it_cannot() {
     }
 }
 
+#[test]
+fn auto_lets_z3_answer_where_adders_are_hard_and_keeps_both_in_step() {
+    let (mut terms, mut solver) = (Terms::default(), patient(SolverKind::Auto));
+    let fact = terms.fresh_bool();
+    let [x, y] = [(); 2].map(|()| [(); 7].map(|()| between(&mut terms, 0, 10_000)));
+    // Both sides of these inequalities add up to the same.
+    let rises = (0..7).map(|index| {
+        let (before, after) = (terms.add(x[index], y[index]), terms.add(x[(index + 1) % 7], y[(index + 3) % 7]));
+        terms.lt(before, after)
+    });
+    let rises: Vec<_> = rises.collect();
+    solver.push();
+    solver.assert(&terms, fact);
+    assert_eq!(solver.check(&terms, &rises, None), Answer::Unsat);
+    assert_eq!(solver.statistics().solver, "Z3");
+    solver.pop();
+
+    let (product, six) = (terms.mul(x[0], x[1]), terms.num(6));
+    let factored = terms.eq(product, six);
+    assert_eq!(solver.check(&terms, &[factored, !fact], None), Answer::Sat);
+    assert_eq!(solver.statistics().solver, "CaDiCaL");
+    assert_eq!(solver.model(&terms).num(&terms, product), 6.into());
+}
+
 /// An unbounded `x`, and the term "no choice of a step of 1 or 2, plus up to 3, takes `x` above 10".
 fn stuck(terms: &mut Terms) -> (Num, Num, Bool) {
     let x = terms.fresh_num(None, None);
@@ -182,6 +206,9 @@ fn effort_limits_one_check() {
         let (mut terms, mut solver) = (Terms::default(), patient(kind));
         let hard = pigeons(&mut terms, 6);
         assert!(matches!(solver.check(&terms, &[hard], Some(5)), Answer::Unknown(_)), "{kind:?}");
+        solver.constrain(&terms, &[hard]);
+        assert!(matches!(solver.check(&terms, &[], Some(5)), Answer::Unknown(_)), "{kind:?}");
+        assert_eq!(solver.check(&terms, &[], None), Answer::Sat);
         assert_eq!(solver.check(&terms, &[hard], None), Answer::Unsat);
     }
 }
@@ -202,6 +229,17 @@ fn an_interrupt_stops_a_check_and_spoils_no_later_one() {
         solver.pop();
         assert_eq!(solver.check(&terms, &[!fact], None), Answer::Unsat);
         assert_eq!(solver.check(&terms, &[fact], None), Answer::Sat);
+    }
+}
+
+#[test]
+fn a_long_check_asks_the_interrupt_on_its_own_thread() {
+    for kind in KINDS {
+        let (own, asked) = (std::thread::current().id(), AtomicUsize::new(0));
+        let interrupt = move || std::thread::current().id() == own && asked.fetch_add(1, Ordering::SeqCst) >= 4;
+        let (mut terms, mut solver) = (Terms::default(), solver(kind, Arc::new(interrupt)));
+        let hard = pigeons(&mut terms, 14);
+        assert_eq!(solver.check(&terms, &[hard], None), Answer::Unknown("interrupted".into()));
     }
 }
 

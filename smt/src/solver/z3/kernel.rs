@@ -4,17 +4,18 @@
 //! does not report errors. Interrupting one solver is safe at any time.
 
 use std::ffi::{CStr, CString, c_char};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use z3::Context;
 use z3::ast::{Ast, Bool, Dynamic};
 use z3_sys::*;
 
+use super::watcher::Watcher;
 use crate::solver::backend::Refusal;
 use crate::{Answer, Interrupt};
 
-const POLL: Duration = Duration::from_millis(10);
+/// A check pauses after this long, and then after four times as long each time, to call the interrupt on its own thread.
+const FIRST_SLICE: Duration = Duration::from_millis(10);
 
 /// A solver in this thread's context, with the model of its last check.
 ///
@@ -24,6 +25,8 @@ pub(super) struct Kernel {
     context: Context,
     solver: Z3_solver,
     model: Option<Z3_model>,
+    watcher: Watcher,
+    interrupt: Interrupt,
 }
 
 struct Handle(Z3_context, Z3_solver);
@@ -33,13 +36,13 @@ unsafe impl Send for Handle {}
 
 impl Handle {
     fn interrupt(&self) {
-        // SAFETY: the thread that holds the handle ends before the check returns.
+        // SAFETY: the watcher only calls this during a check, when the solver is alive.
         unsafe { Z3_solver_interrupt(self.0, self.1) }
     }
 }
 
 impl Kernel {
-    pub fn new() -> Kernel {
+    pub fn new(interrupt: Interrupt) -> Kernel {
         let context = Context::thread_local();
         // SAFETY: the context is alive, and the solver is counted before any other call.
         let solver = unsafe {
@@ -47,7 +50,9 @@ impl Kernel {
             Z3_solver_inc_ref(context.get_z3_context(), solver);
             solver
         };
-        Kernel { context, solver, model: None }
+        let handle = Handle(context.get_z3_context(), solver);
+        let watcher = Watcher::new(interrupt.clone(), move || handle.interrupt());
+        Kernel { context, solver, model: None, watcher, interrupt }
     }
 
     pub fn set(&self, name: &str, value: u32) -> Result<(), Refusal> {
@@ -84,33 +89,22 @@ impl Kernel {
         self.outcome()
     }
 
-    /// After an interrupt, neither the answer nor the solver's state is trusted.
-    pub fn check(&mut self, assumptions: &[Dynamic], interrupt: &Interrupt) -> Result<Answer, Refusal> {
+    /// The answer of a call that was told to stop is never used.
+    pub fn check(&mut self, assumptions: &[Dynamic]) -> Result<Answer, Refusal> {
         self.forget_model();
         let assumptions: Vec<_> = assumptions.iter().map(Ast::get_z3_ast).collect();
-        let handle = Handle(self.raw(), self.solver);
-        let (running, finished) = mpsc::channel::<()>();
-        let (result, interrupted) = std::thread::scope(|scope| {
-            let watcher = scope.spawn(move || {
-                let mut interrupted = false;
-                while finished.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
-                    if interrupted || interrupt() {
-                        interrupted = true;
-                        handle.interrupt();
-                    }
-                }
-                interrupted
-            });
-            // SAFETY: see the type; the length is that of the array.
-            let result = unsafe {
-                Z3_solver_check_assumptions(self.raw(), self.solver, assumptions.len() as u32, assumptions.as_ptr())
-            };
-            drop(running);
-            (result, watcher.join().unwrap_or(true))
-        });
-        if interrupted {
-            return Err(Refusal::interrupted());
-        }
+        // SAFETY: see the type; the length is that of the array.
+        let check = || unsafe {
+            Z3_solver_check_assumptions(self.raw(), self.solver, assumptions.len() as u32, assumptions.as_ptr())
+        };
+        let mut slice = FIRST_SLICE;
+        let result = loop {
+            match self.watcher.watch(slice, check) {
+                Some(result) => break result,
+                None if (self.interrupt)() => return Err(Refusal::interrupted()),
+                None => slice *= 4,
+            }
+        };
         self.outcome()?;
         Ok(match result {
             Z3_L_TRUE => Answer::Sat,

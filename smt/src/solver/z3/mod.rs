@@ -2,6 +2,7 @@
 
 mod exprs;
 mod kernel;
+mod watcher;
 
 use std::sync::Arc;
 
@@ -62,7 +63,7 @@ pub(super) struct Z3 {
 impl Z3 {
     pub fn new(linear: bool, interrupt: Interrupt) -> Z3 {
         Z3 {
-            kernel: Kernel::new(),
+            kernel: Kernel::new(interrupt.clone()),
             linear,
             configured: false,
             effort: None,
@@ -85,6 +86,7 @@ impl Z3 {
         // Otherwise Z3 takes over SIGINT during checks.
         self.kernel.disable("ctrl_c")?;
         if self.linear {
+            // The older simplex solver: up to four times as fast on token ledgers, but weak on products.
             self.kernel.set("smt.arith.solver", 2)?;
         }
         Ok(())
@@ -96,7 +98,7 @@ impl Z3 {
         }
         let mut walk = Walk::new(roots.iter().map(|root| root.id()));
         while let Some(id) = walk.next(terms, |id| self.exprs.0.contains_key(&id)) {
-            if self.exprs.0.len() % NODES_PER_POLL == 0 && (self.interrupt)() {
+            if self.exprs.0.len().is_multiple_of(NODES_PER_POLL) && (self.interrupt)() {
                 return Err(Refusal::interrupted());
             }
             match terms.node(id) {
@@ -170,7 +172,11 @@ impl Backend for Z3 {
             let conflicts = query.effort.and_then(|conflicts| conflicts.try_into().ok());
             self.kernel.set("max_conflicts", conflicts.unwrap_or(u32::MAX))?;
         }
-        self.kernel.check(&switches, &self.interrupt)
+        match self.kernel.check(&switches)? {
+            // The general arithmetic solver is slower, but gives up less often.
+            Answer::Unknown(_) if self.linear && query.effort.is_none() => Err(Refusal::NotLinear),
+            answer => Ok(answer),
+        }
     }
 
     fn model(&mut self, terms: &Terms) -> Assignment {
@@ -187,8 +193,7 @@ impl Backend for Z3 {
     }
 
     fn value(&mut self, term: Bool) -> Option<bool> {
-        let value = || truth(&self.kernel.evaluate(self.exprs.0.get(&term.id())?)?).map(|v| v != term.is_negated());
-        term.constant().or_else(value)
+        truth(&self.kernel.evaluate(self.exprs.0.get(&term.id())?)?).map(|v| v != term.is_negated())
     }
 
     fn failed(&mut self, assumption: Bool) -> bool {
@@ -196,6 +201,10 @@ impl Backend for Z3 {
             self.core = self.kernel.core().map(|core| core.into_iter().map(Dynamic::from).collect());
         }
         self.proxies.get(&assumption).is_some_and(|proxy| self.core.as_ref().is_none_or(|core| core.contains(proxy)))
+    }
+
+    fn has_rival(&self) -> bool {
+        true
     }
 
     fn statistics(&self) -> Statistics {
