@@ -233,14 +233,14 @@ fn every_state_is_found_at_its_distance() {
         let states = naive::search(&circuit, &inputs).states;
         for (index, (distance, state)) in states.iter().rev().step_by(states.len() / 12 + 1).enumerate() {
             circuit.bad = vec![naive::is_state(&mut circuit, state)];
-            let search = || Search::new(circuit.clone(), None, Reductions { patience: 0, ..Reductions::default() });
-            let (outcome, _) = run(&search(), Search::unroll);
+            let search = |bound| Search::new(circuit.clone(), bound, Reductions { patience: 0, ..Reductions::default() });
+            let (outcome, _) = run(&search(Some(*distance)), Search::unroll);
             assert!(matches!(outcome, Outcome::Found { paths, .. } if paths[0].steps() == *distance), "seed {seed}");
             if index == 0 {
                 let is_real = |outcome| matches!(outcome, Outcome::Found { paths, target, .. } if naive::is_real(&circuit, &paths[0], target));
-                assert!(is_real(run(&search(), Search::ic3).0), "seed {seed}");
+                assert!(is_real(run(&search(None), Search::ic3).0), "seed {seed}");
                 assert!(!matches!(
-                    run(&search(), Search::induct).0,
+                    run(&search(None), Search::induct).0,
                     Outcome::Proved | Outcome::Stopped(Stop::Refuted(_))
                 ));
             }
