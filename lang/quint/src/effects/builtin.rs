@@ -2,7 +2,7 @@
 
 use super::effect::{Effect, Temporal, Update};
 use super::{Checker, Mode, mode_error};
-use crate::syntax::{Builtin, DeclKind, Expr, ExprKind, Fallible, Target};
+use crate::syntax::{Builtin, DeclKind, Expr, ExprKind, Fallible, Name, Target};
 use bmc_ir::{Diagnostic, Span};
 
 pub fn is_pick(expr: &Expr) -> bool {
@@ -32,7 +32,7 @@ impl Checker<'_> {
         for (at, arg) in args.iter().enumerate() {
             let part = self.argument(builtin, at, arg)?;
             match (builtin, at) {
-                (Assign, 0) => effect.updates.extend(self.assigned(arg)?),
+                (Assign, 0) => effect.updates.extend(self.assigned(arg)),
                 (Any | Then, _) | (Ite, 1..) => branches.push((part, arg.span)),
                 (Match, 0) => subject = part,
                 (Match, _) if at % 2 == 0 => branches.push((self.apply(part, vec![subject.clone()], span)?, arg.span)),
@@ -63,19 +63,12 @@ impl Checker<'_> {
         Err(Diagnostic { help, ..fault }.into())
     }
 
-    /// The variable on the left of an assignment. `None` if it is named through a definition or a parameter.
-    fn assigned(&self, target: &Expr) -> Fallible<Option<Update>> {
-        if let ExprKind::Name(name) = &target.kind {
-            match name.target {
-                Target::Global(id, route) if matches!(self.tree.decl(id).kind, DeclKind::Var(_)) => {
-                    let instances = self.names.routes[route.0 as usize].instances.clone();
-                    return Ok(Some(Update { variable: (id, instances), span: target.span }));
-                }
-                Target::Global(id, _) if self.globals.is_pure(id) => {}
-                _ => return Ok(None),
-            }
-        }
-        Err(mode_error(target.span, "only a variable can be assigned").into())
+    /// The left side of an assignment, if it is a variable. Quint lets anything else pass until it is run.
+    fn assigned(&self, target: &Expr) -> Option<Update> {
+        let ExprKind::Name(Name { target: Target::Global(id, route), .. }) = target.kind else { return None };
+        let instances = self.names.routes[route.0 as usize].instances.clone();
+        matches!(self.tree.decl(id).kind, DeclKind::Var(_))
+            .then_some(Update { variable: (id, instances), span: target.span })
     }
 
     /// Adds alternatives, which must all update the same variables. One that performs a parameter may show fewer.

@@ -6,9 +6,11 @@ mod builtin;
 mod effect;
 
 use crate::names::Names;
-use crate::syntax::{DeclId, DeclKind, Def, Expr, ExprKind, Fallible, Ident, Name, Qualifier, Target, Tree};
+use crate::syntax::{
+    DeclId, DeclKind, Def, Expr, ExprKind, Fallible, Ident, Name, Qualifier, Target, Tree, Type, TypeKind,
+};
 use bmc_ir::{Diagnostic, Span, Stage, with_stack};
-use effect::{Effect, bit};
+use effect::{Effect, Flow, bit};
 
 /// The effect of every declaration.
 pub struct Effects(Vec<Effect>);
@@ -22,6 +24,9 @@ impl Effects {
     pub fn declaration(&mut self, tree: &Tree, names: &Names, id: DeclId) -> Fallible<()> {
         let (decl, mut checker) = (tree.decl(id), Checker::new(tree, names, self));
         self.0[id.0 as usize] = match &decl.kind {
+            DeclKind::Const(Type { kind: TypeKind::Operator(_), .. }) => {
+                Effect { params: Some(Flow { used: u64::MAX, performed: 0, inspected: u64::MAX }), ..Effect::default() }
+            }
             DeclKind::Const(_) | DeclKind::Type(..) => Effect::default(),
             DeclKind::Var(_) => Effect { reads: Some(decl.name.span), ..Effect::default() },
             DeclKind::Assume(claim) => checker.expr(claim)?,

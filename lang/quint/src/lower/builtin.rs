@@ -2,7 +2,9 @@
 
 use super::{Binding, Frame, Lowerer, unsupported};
 use crate::syntax::{self, Builtin, Fallible};
-use bmc_ir::{Arm, Binder, Expr, ExprKind, Fold, Kind, LazySet, Op, Set, Span, Table, Text, Value, with_stack};
+use bmc_ir::{
+    Arm, Binder, Diagnostic, Expr, ExprKind, Fold, Kind, LazySet, Op, Set, Span, Stage, Table, Text, Value, with_stack,
+};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -153,7 +155,11 @@ impl<'s> Lowerer<'s> {
             }
             (Builtin::Match, [subject, cases @ ..]) => self.match_(subject, cases, frame, span),
             (Builtin::Assign, [variable, value]) => {
-                Ok(Expr::op(Op::Eq, [self.primed(variable, frame)?, self.expr(value, frame)?], span))
+                let target = self.primed(variable, frame)?;
+                if !matches!(target.kind(), ExprKind::Next(_)) {
+                    return Err(Diagnostic::new(Stage::Type, variable.span, "only a variable can be assigned").into());
+                }
+                Ok(Expr::op(Op::Eq, [target, self.expr(value, frame)?], span))
             }
             (Builtin::Next, [value]) => self.primed(value, frame),
             (Builtin::OrKeep | Builtin::MustChange | Builtin::WeakFair | Builtin::StrongFair, [action, subscript]) => {
@@ -293,7 +299,7 @@ impl<'s> Lowerer<'s> {
     ) -> Fallible<Expr> {
         let (action, after, before) =
             (self.expr(action, frame)?, self.primed(subscript, frame)?, self.expr(subscript, frame)?);
-        let unchanged = self.unchanged(&after, &before);
+        let unchanged = self.unchanged(&after, &before)?;
         if builtin == Builtin::OrKeep {
             return Ok(Expr::op(Op::Or, [action, unchanged], span));
         }
@@ -306,18 +312,18 @@ impl<'s> Lowerer<'s> {
     }
 
     /// `after == before`, split into an equation for each part of a tuple or record, so that each can assign.
-    fn unchanged(&self, after: &Expr, before: &Expr) -> Expr {
-        let body = |def: &bmc_ir::DefId| &self.model.definitions[def.0 as usize].body;
+    fn unchanged(&mut self, after: &Expr, before: &Expr) -> Fallible<Expr> {
+        self.count_node(after.span())?;
         with_stack(|| match (after.kind(), before.kind()) {
             (ExprKind::Call(new, args), ExprKind::Call(old, _)) if args.is_empty() => {
-                self.unchanged(body(new), body(old))
+                let [new, old] = [new, old].map(|def| self.model.definitions[def.0 as usize].body.clone());
+                self.unchanged(&new, &old)
             }
-            (ExprKind::Op(Op::Table(..), new), ExprKind::Op(Op::Table(..), old)) => Expr::op(
-                Op::And,
-                Vec::from_iter(new.iter().zip(old).map(|(new, old)| self.unchanged(new, old))),
-                after.span(),
-            ),
-            _ => Expr::op(Op::Eq, [after.clone(), before.clone()], after.span()),
+            (ExprKind::Op(Op::Table(..), new), ExprKind::Op(Op::Table(..), old)) => {
+                let parts = new.iter().zip(old).map(|(new, old)| self.unchanged(new, old));
+                Ok(Expr::op(Op::And, parts.collect::<Fallible<Vec<_>>>()?, after.span()))
+            }
+            _ => Ok(Expr::op(Op::Eq, [after.clone(), before.clone()], after.span())),
         })
     }
 }

@@ -5,7 +5,7 @@ use super::call::{all_values, apply, values};
 use super::{Binding, Closure, Frame, Level, Lowerer};
 use crate::names::Instance;
 use crate::syntax::{self, Builtin, DeclId, DeclKind, ExprKind as Syntax, Fallible, RouteId, Target, syntax_error};
-use bmc_ir::{DefId, Definition, Diagnostic, Expr, ExprKind, Span, Text, VarId, Variable};
+use bmc_ir::{DefId, Definition, Diagnostic, Expr, ExprKind, HashSet, Map, Span, Text, VarId, Variable};
 
 /// A chain of instances, as an index into [`Lowerer::contexts`]. `None` is the main module.
 pub type Context = Option<usize>;
@@ -96,10 +96,17 @@ impl<'s> Lowerer<'s> {
 
     /// The override that the nearest instance has for a constant, and where it is evaluated.
     fn value_of_constant(&self, constant: DeclId, context: Context, span: Span) -> Fallible<(DeclId, Context)> {
-        let given = self.instances(context).find_map(|(instance, outer)| {
-            instance.overrides.iter().rfind(|(target, _)| *target == constant).map(|(_, value)| (*value, outer))
-        });
-        given.ok_or_else(|| {
+        let value = |instance: &Instance| {
+            instance.overrides.iter().rfind(|(target, _)| *target == constant).map(|(_, value)| *value)
+        };
+        let nearest = self.instances(context).find_map(|(instance, outer)| Some((value(instance)?, outer)));
+        // As in Quint's evaluator, a module that is imported as it is sees the main module's instance too.
+        let only_one = || {
+            let mut values =
+                self.spec.names.instances.iter().filter(|instance| instance.host == self.main).filter_map(value);
+            values.next().filter(|_| values.next().is_none()).map(|value| (value, None))
+        };
+        nearest.or_else(only_one).ok_or_else(|| {
             let decl = self.spec.tree.decl(constant);
             let (name, module) = (&decl.name.text, &self.spec.tree.modules[decl.module.0].name.text);
             let fault = syntax_error(decl.name.span, format!("the constant `{name}` has no value")).with_help(format!(
@@ -110,19 +117,36 @@ impl<'s> Lowerer<'s> {
     }
 
     fn variable(&mut self, id: DeclId, context: Context) -> VarId {
-        if let Some(known) = self.variables.get(&(id, context)) {
-            return *known;
+        VarId(self.variables.insert_full((id, context)).0 as u32)
+    }
+
+    /// Names variables as `quint run` does, by their nearest instance. Where that is ambiguous, all instances count,
+    /// and then the module.
+    pub(super) fn declare_variables(&mut self) {
+        let tree = &self.spec.tree;
+        let spellings = |&(id, context): &(DeclId, Context)| {
+            let decl = tree.decl(id);
+            let prefixed = |name, (instance, _): (&Instance, _)| format!("{}{name}", instance.prefix);
+            let [near, far] = [1, usize::MAX]
+                .map(|most| self.instances(context).take(most).fold(decl.name.text.to_string(), prefixed));
+            let full = format!("{}::{far}", tree.modules[decl.module.0].name.text);
+            [near, far, full]
+        };
+        let spellings: Vec<[String; 3]> = self.variables.iter().map(spellings).collect();
+        let mut users = Map::<&str, HashSet<usize>>::default();
+        for (at, names) in spellings.iter().enumerate() {
+            names.iter().for_each(|name| _ = users.entry(name).or_default().insert(at));
         }
-        let (tree, decl) = (&self.spec.tree, self.spec.tree.decl(id));
-        let prefixed = |name: Text, (instance, _): (&Instance, _)| format!("{}{name}", instance.prefix).into();
-        let mut name = self.instances(context).fold(decl.name.text.clone(), prefixed);
-        while !self.variable_names.insert(name.clone()) {
-            name = format!("{}::{name}", tree.modules[decl.module.0].name.text).into();
+        for (at, (names, &(id, _))) in spellings.iter().zip(&self.variables).enumerate() {
+            let unique = names.iter().find(|name| users[name.as_str()].len() == 1);
+            let name = unique.map_or_else(|| format!("{}_{at}", names[2]), String::clone).into();
+            self.model.variables.push(Variable {
+                name,
+                span: tree.decl(id).name.span,
+                frozen: false,
+                hint: self.types.hint(id),
+            });
         }
-        let variable = VarId(self.model.variables.len() as u32);
-        self.model.variables.push(Variable { name, span: decl.name.span, frozen: false, hint: self.types.hint(id) });
-        self.variables.insert((id, context), variable);
-        variable
     }
 }
 

@@ -11,15 +11,14 @@ use crate::QuintSpec;
 use crate::syntax::{self, DeclId, Def, ExprKind as Syntax, Fallible, Ident, ModuleId, Qualifier};
 use crate::types::Types;
 use bmc_ir::{
-    Binder, Budget, Diagnostic, Expr, ExprKind, HashSet, IndexSet, LocalId, Map, Model, Span, Stage, Text, Value,
-    VarId, with_stack,
+    Binder, Budget, Diagnostic, Expr, ExprKind, IndexSet, LocalId, Map, Model, Span, Stage, Text, Value, with_stack,
 };
 use globals::Context;
 use level::Level;
 use std::rc::Rc;
 
 /// Expansion in place can multiply a spec's size and depth, so both have limits.
-const NODE_LIMIT: u32 = 20_000_000;
+const NODE_LIMIT: u32 = 5_000_000;
 const DEPTH_LIMIT: u32 = 4 * syntax::NESTING_LIMIT;
 
 struct Lowerer<'s> {
@@ -28,10 +27,10 @@ struct Lowerer<'s> {
     types: &'s Types,
     budget: &'s Budget,
     model: Model,
+    main: ModuleId,
     /// Each context but the main module's, as its parent and an instance there.
     contexts: IndexSet<(Context, usize)>,
-    variables: Map<(DeclId, Context), VarId>,
-    variable_names: HashSet<Text>,
+    variables: IndexSet<(DeclId, Context)>,
     /// By declaration, context and whether it is primed. `None` while the definition is being lowered.
     definitions: Map<(DeclId, Context, bool), Option<bmc_ir::DefId>>,
     levels: Map<DeclId, Level>,
@@ -77,14 +76,7 @@ fn unsupported<T>(span: Span, message: impl Into<String>) -> Fallible<T> {
 
 impl<'s> Lowerer<'s> {
     fn expr(&mut self, expr: &'s syntax::Expr, frame: &mut Frame<'s>) -> Fallible<Expr> {
-        self.nodes += 1;
-        if self.nodes.is_multiple_of(4096) {
-            crate::within(self.budget)?;
-        }
-        if self.nodes > NODE_LIMIT || self.depth > DEPTH_LIMIT {
-            let message = format!("the spec expands to over {NODE_LIMIT} nodes or {DEPTH_LIMIT} levels");
-            return Err(Diagnostic::new(Stage::Limit, expr.span, message).into());
-        }
+        self.count_node(expr.span)?;
         let (span, outer) = (expr.span, frame.locals.len());
         self.depth += 1;
         let lowered = with_stack(|| match &expr.kind {
@@ -111,6 +103,18 @@ impl<'s> Lowerer<'s> {
         self.depth -= 1;
         frame.locals.truncate(outer);
         lowered
+    }
+
+    fn count_node(&mut self, span: Span) -> Fallible<()> {
+        self.nodes += 1;
+        if self.nodes.is_multiple_of(4096) {
+            crate::within(self.budget)?;
+        }
+        if self.nodes > NODE_LIMIT || self.depth > DEPTH_LIMIT {
+            let message = format!("the spec expands to over {NODE_LIMIT} nodes or {DEPTH_LIMIT} levels");
+            return Err(Diagnostic::new(Stage::Limit, span, message).into());
+        }
+        Ok(())
     }
 
     fn exprs(&mut self, exprs: &'s [syntax::Expr], frame: &mut Frame<'s>) -> Fallible<Vec<Expr>> {

@@ -80,7 +80,7 @@ impl QuintSpec {
     }
 
     /// The names in a scope that were declared with `qualifier`.
-    fn declared<'s>(&'s self, main: ModuleId, qualifier: Qualifier) -> impl Iterator<Item = (&'s str, &'s Entry)> {
+    fn declared(&self, main: ModuleId, qualifier: Qualifier) -> impl Iterator<Item = (&str, &Entry)> {
         let entries = self.names.scopes[main.0].iter().map(|(name, entry)| (&**name, entry));
         entries.filter(move |(_, entry)| self.tree.decl(entry.decl).qualifier() == Some(qualifier))
     }
@@ -108,7 +108,9 @@ impl QuintSpec {
             (Role::Invariant, &request.invariants.clone().or(compiled), Qualifier::Invariant),
             (Role::Observation, &request.observations, Qualifier::Observation),
         ] {
-            let declared = self.declared(main, qualifier).filter(|(name, _)| given.is_none() && !name.contains("::"));
+            let declared = self
+                .declared(main, qualifier)
+                .filter(|(name, _)| given.is_none() && !request.tests && !name.contains("::"));
             texts.extend(declared.map(|(name, _)| (role, name.into())));
             texts.extend(given.iter().flatten().map(|text| (role, text.as_str().into())));
         }
@@ -166,9 +168,10 @@ impl<'s> Lowerer<'s> {
             types,
             budget,
             model: Model::new(spec.tree.modules[main.0].name.text.clone(), Dialect::Quint),
+            main,
             contexts: Default::default(),
             variables: Default::default(),
-            variable_names: Default::default(),
+
             definitions: Default::default(),
             levels: Default::default(),
             reached: [(main, None)].into_iter().collect(),
@@ -190,7 +193,9 @@ impl<'s> Lowerer<'s> {
             }
         }
         tests.into_iter().flat_map(Scope::values).try_for_each(|entry| self.test(entry))?;
-        self.assumptions()
+        self.assumptions()?;
+        self.declare_variables();
+        Ok(())
     }
 
     fn question(&mut self, Question { role, text, expr }: &'s Question) -> Fallible<Expr> {

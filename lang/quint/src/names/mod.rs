@@ -54,7 +54,8 @@ impl Names {
 
 /// Adds the nearest of `candidates` to a fault about `name`.
 pub fn suggest<'c>(fault: Diagnostic, name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Diagnostic {
-    match nearest(name, candidates) {
+    // Any letter is one edit away from any other.
+    match nearest(name, candidates).filter(|near| name.len() > 1 || near.eq_ignore_ascii_case(name)) {
         Some(near) => fault.with_help(format!("did you mean `{near}`?")),
         None => fault,
     }

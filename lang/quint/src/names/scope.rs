@@ -4,6 +4,9 @@ use super::{Edge, Names, cycle_error, dependency_order, suggest};
 use crate::syntax::{Builtin, DeclId, DeclKind, Ident, Import, Item, ModuleId, RouteId, Selection, Tree, syntax_error};
 use bmc_ir::{Diagnostic, IndexMap, Map, Span, Text};
 
+/// Qualified imports can double the names in scope with each module.
+const NAME_LIMIT: usize = 500_000;
+
 pub type Scope = IndexMap<Text, Entry>;
 
 /// What a top-level name stands for.
@@ -26,6 +29,7 @@ pub struct Route {
 }
 
 pub struct Instance {
+    pub host: ModuleId,
     /// What Quint puts before the names of its variables: `host::Alias::` or `host::Module::`.
     pub prefix: String,
     pub alias: Option<Text>,
@@ -38,7 +42,7 @@ pub struct Instance {
 pub fn collect(tree: &mut Tree) -> Result<(Names, Vec<usize>), Vec<Diagnostic>> {
     let mut names = Names { routes: vec![Route::default()], ..Names::default() };
     names.scopes.resize_with(tree.modules.len(), Scope::default);
-    let mut collector = Collector { tree, names, modules: Map::default(), faults: Vec::new() };
+    let mut collector = Collector { tree, names, modules: Map::default(), copied: 0, faults: Vec::new() };
     let order = collector.module_order()?;
     for &module in &order {
         collector.module(ModuleId(module));
@@ -63,6 +67,7 @@ struct Collector<'t> {
     tree: &'t Tree,
     names: Names,
     modules: Map<Text, ModuleId>,
+    copied: usize,
     faults: Vec<Diagnostic>,
 }
 
@@ -164,7 +169,7 @@ impl Collector<'_> {
         };
         let prefix =
             format!("{}::{}::", self.tree.modules[host.0].name.text, alias.as_ref().unwrap_or(&import.module.text));
-        self.names.instances.push(Instance { prefix, alias, overrides });
+        self.names.instances.push(Instance { host, prefix, alias, overrides });
         Origin { module, instance: Some(self.names.instances.len() - 1) }
     }
 
@@ -182,6 +187,12 @@ impl Collector<'_> {
     }
 
     fn copy(&mut self, scope: &mut Scope, import: &Import, origin: Origin, exported: bool) {
+        self.copied += self.names.scopes[origin.module.0].len();
+        if self.copied > NAME_LIMIT {
+            let fault =
+                syntax_error(import.module.span, format!("the spec's imports bring more than {NAME_LIMIT} names"));
+            return self.faults.extend(self.faults.is_empty().then_some(fault));
+        }
         let source = std::mem::take(&mut self.names.scopes[origin.module.0]);
         let visible = source.iter().filter(|(_, entry)| entry.passed_on);
         let (mut routes, mut found) = (Map::default(), false);

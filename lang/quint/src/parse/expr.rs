@@ -91,14 +91,8 @@ impl Parser<'_> {
 
     /// Whether the brace at this distance opens a record.
     fn record_at(&self, distance: usize) -> bool {
-        let (first, second) = (self.ahead(distance + 1), self.ahead(distance + 2));
-        let mut after_name = distance + 2;
-        while first == Tok::Word && self.ahead(after_name) == Tok::Colons {
-            after_name += 2;
-        }
-        first == Tok::Ellipsis
-            || second == Tok::Colon
-            || self.ahead(after_name) == Tok::Colon && after_name > distance + 2
+        let after_name = (distance + 2..).step_by(2).map(|at| self.ahead(at)).find(|token| *token != Tok::Colons);
+        self.ahead(distance + 1) == Tok::Ellipsis || after_name == Some(Tok::Colon)
     }
 
     /// One expression between the current bracket and `close`.
@@ -194,10 +188,8 @@ impl Parser<'_> {
                 self.at += 1;
                 if !self.eat(Tok::Define) {
                     let fault = syntax_error(self.since(start), "a prime may only stand on the left of an assignment");
-                    let help = format!(
-                        "an action assigns with `{0}' = ..`; an invariant sees one state only, so a claim about a step needs a variable that remembers the old value, or `next({0})` in a `temporal` definition",
-                        name.text
-                    );
+                    let help = "an invariant sees one state only; to speak of a step, keep the old value in a variable \
+                                of its own, or use `next(..)` in a `temporal` definition";
                     return Err(fault.with_help(help).into());
                 }
                 Ok(Expr::builtin(Builtin::Assign, [Expr::name(name), self.operand(ASSIGNMENT)?], self.since(start)))

@@ -33,19 +33,29 @@ fn part_noun(head: &Head) -> &'static str {
 impl Checker<'_> {
     #[cold]
     pub(super) fn mismatch(&mut self, clash: Clash, expected: &Ty, found: &Ty, span: Span) -> Diagnostic {
-        let mut contrast =
-            |a: &Ty, b: &Ty| format!("expected `{}`, found `{}`", self.unifier.show(a), self.unifier.show(b));
-        let outer = contrast(expected, found);
+        let outer = self.contrast(expected, found);
         let help = match clash {
             Clash::TooLarge => return too_large(span),
             Clash::Infinite => Some("the type would have to contain itself".into()),
             Clash::Missing(head, label) => Some(format!("the {} `{label}` is missing", part_noun(&head))),
             Clash::Extra(head, label) => Some(format!("the {} `{label}` is not expected", part_noun(&head))),
+            Clash::Differ(a, b) if self.takes_a_tuple(&a) && b.as_node(&Head::Operator).is_some() => {
+                Some("to take a tuple apart, double the parentheses: `((a, b)) => ..`".into())
+            }
             Clash::Differ(a, b) => {
-                Some(contrast(&a, &b)).filter(|inner| *inner != outer).map(|inner| format!("inside them: {inner}"))
+                Some(self.contrast(&a, &b)).filter(|inner| *inner != outer).map(|inner| format!("inside them: {inner}"))
             }
         };
         Diagnostic { help, ..type_error(span, format!("mismatched types: {outer}")) }
+    }
+
+    fn contrast(&mut self, expected: &Ty, found: &Ty) -> String {
+        format!("expected `{}`, found `{}`", self.unifier.show(expected), self.unifier.show(found))
+    }
+
+    fn takes_a_tuple(&mut self, ty: &Ty) -> bool {
+        let Some([param, _]) = ty.as_node(&Head::Operator).map(|operator| &operator.parts[..]) else { return false };
+        self.unifier.resolve(param).as_node(&Head::Tuple).is_some()
     }
 
     fn labels(&mut self, row: &Ty, head: &Head) -> Vec<String> {
