@@ -24,14 +24,10 @@ pub(super) enum Refusal {
     NotFinite(NotFinite),
     /// Z3 was set up for linear arithmetic without quantifiers, and must be replaced.
     NotLinear,
-    /// The back end was interrupted or failed, and must be replaced.
-    Stopped(String),
-}
-
-impl Refusal {
-    pub fn interrupted() -> Refusal {
-        Refusal::Stopped(INTERRUPTED.into())
-    }
+    /// The back end was interrupted or kept its thread for too long, and must be replaced.
+    Cut,
+    /// The back end failed for this reason, and must be replaced.
+    Failed(String),
 }
 
 pub(super) const INTERRUPTED: &str = "interrupted";

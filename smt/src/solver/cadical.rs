@@ -52,7 +52,7 @@ impl Cadical {
             Walk::new(roots.iter().filter(|&&root| self.blaster.known(root).is_none()).map(|root| root.id()));
         while !self.blaster.advance(terms, &mut walk, NODES_PER_POLL).map_err(Refusal::NotFinite)? {
             if (self.interrupt)() {
-                return Err(Refusal::interrupted());
+                return Err(Refusal::Cut);
             }
         }
         self.declare_variables(terms)?;

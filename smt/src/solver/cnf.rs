@@ -116,7 +116,7 @@ impl Cnf {
         }
         for (done, id) in queue.into_iter().enumerate() {
             if (done + 1).is_multiple_of(NODES_PER_POLL) && (self.interrupt)() {
-                return Err(Refusal::interrupted());
+                return Err(Refusal::Cut);
             }
             self.slots[id.index()].queued = false;
             self.define_gate(gates, id);

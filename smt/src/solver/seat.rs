@@ -2,12 +2,16 @@
 //!
 //! Keeping the stack lets a back end start late, or start again after an interrupt spoiled it.
 
+use std::time::Duration;
+
 use super::backend::{Backend, Query, Refusal, ScopeId};
 use super::cadical::Cadical;
 use super::z3::Z3;
 use crate::{Answer, Blaster, Bool, Interrupt, Terms};
 
 const CLAUSES_PER_POLL: usize = 64;
+/// Z3 may keep its thread from calling the interrupt for this long. Then it starts again, with four times as long.
+const FIRST_PATIENCE: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub(super) struct Stack {
@@ -57,6 +61,7 @@ pub(super) struct Seat {
     pub backend: Option<Box<dyn Backend>>,
     /// Whether the next check needs a new back end. The old one is kept until then, as freeing it takes time.
     spoiled: bool,
+    patience: Duration,
     /// How many clauses the back end has.
     sent: usize,
     /// Scopes that the back end does not yet know to be closed.
@@ -65,16 +70,16 @@ pub(super) struct Seat {
 
 impl Seat {
     pub fn new(engine: Engine) -> Seat {
-        Seat { engine, backend: None, spoiled: false, sent: 0, closed: Vec::new() }
+        Seat { engine, backend: None, spoiled: false, patience: FIRST_PATIENCE, sent: 0, closed: Vec::new() }
     }
 
     pub fn check(&mut self, terms: &Terms, stack: &Stack, query: &Query, stop: &Interrupt) -> Result<Answer, Refusal> {
         if self.spoiled {
-            *self = Seat::new(self.engine);
+            *self = Seat { patience: self.patience.saturating_mul(4), ..Seat::new(self.engine) };
         }
         let backend = self.backend.get_or_insert_with(|| match self.engine {
             Engine::Cadical { max_bits } => Box::new(Cadical::new(Blaster::with_max_bits(max_bits), stop.clone())),
-            engine => Box::new(Z3::new(engine == Engine::LinearZ3, stop.clone())),
+            engine => Box::new(Z3::new(engine == Engine::LinearZ3, self.patience, stop.clone())),
         });
         self.closed.drain(..).for_each(|scope| backend.retire(scope));
         let mut attempt = || {
@@ -83,13 +88,13 @@ impl Seat {
                 backend.add(terms, &stack.literals[start..end], scope)?;
                 self.sent += 1;
                 if self.sent.is_multiple_of(CLAUSES_PER_POLL) && stop() {
-                    return Err(Refusal::interrupted());
+                    return Err(Refusal::Cut);
                 }
             }
             backend.solve(terms, query)
         };
         let outcome = attempt();
-        self.spoiled = matches!(outcome, Err(Refusal::Stopped(_)));
+        self.spoiled = matches!(outcome, Err(Refusal::Cut | Refusal::Failed(_)));
         outcome
     }
 }

@@ -64,7 +64,8 @@ impl Session {
             match self.lead.check(terms, &self.stack, &query, &self.interrupt) {
                 Ok(Answer::Unknown(_)) if turn.is_some() => self.pass_turn(),
                 Ok(answer) => return answer,
-                Err(Refusal::Stopped(reason)) => return Answer::Unknown(reason),
+                Err(Refusal::Cut) => {}
+                Err(Refusal::Failed(reason)) => return Answer::Unknown(reason),
                 Err(Refusal::NotFinite(reason)) if self.kind == SolverKind::Cadical => {
                     return Answer::Unknown(format!("CaDiCaL cannot take {reason}; use Z3"));
                 }

@@ -205,7 +205,7 @@ fn effort_limits_one_check() {
     for kind in KINDS {
         let (mut terms, mut solver) = (Terms::default(), patient(kind));
         let hard = pigeons(&mut terms, 6);
-        assert!(matches!(solver.check(&terms, &[hard], Some(5)), Answer::Unknown(_)), "{kind:?}");
+        assert_eq!(solver.check(&terms, &[hard], Some(5)), Answer::Unknown("the conflict limit was reached".into()));
         solver.constrain(&terms, &[hard]);
         assert!(matches!(solver.check(&terms, &[], Some(5)), Answer::Unknown(_)), "{kind:?}");
         assert_eq!(solver.check(&terms, &[], None), Answer::Sat);

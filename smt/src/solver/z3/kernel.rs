@@ -1,7 +1,8 @@
 //! Z3's incremental solver, through the C API.
 //!
 //! The `z3` crate can only interrupt a whole context, which corrupts the next answer if no check was running, and it
-//! does not report errors. Interrupting one solver is safe at any time.
+//! does not report errors. Interrupting one solver leaves the context sound, but not that solver: resumed, it has
+//! answered `sat` wrongly. So a stopped kernel is never used again.
 
 use std::ffi::{CStr, CString, c_char};
 use std::time::Duration;
@@ -14,9 +15,6 @@ use super::watcher::Watcher;
 use crate::solver::backend::Refusal;
 use crate::{Answer, Interrupt};
 
-/// A check pauses after this long, and then after four times as long each time, to call the interrupt on its own thread.
-const FIRST_SLICE: Duration = Duration::from_millis(10);
-
 /// A solver in this thread's context, with the model of its last check.
 ///
 /// Every call below passes the context, which `self` keeps alive, and objects that `self` or the caller holds a
@@ -26,7 +24,6 @@ pub(super) struct Kernel {
     solver: Z3_solver,
     model: Option<Z3_model>,
     watcher: Watcher,
-    interrupt: Interrupt,
 }
 
 struct Handle(Z3_context, Z3_solver);
@@ -51,8 +48,8 @@ impl Kernel {
             solver
         };
         let handle = Handle(context.get_z3_context(), solver);
-        let watcher = Watcher::new(interrupt.clone(), move || handle.interrupt());
-        Kernel { context, solver, model: None, watcher, interrupt }
+        let watcher = Watcher::new(interrupt, move || handle.interrupt());
+        Kernel { context, solver, model: None, watcher }
     }
 
     pub fn set(&self, name: &str, value: u32) -> Result<(), Refusal> {
@@ -89,22 +86,15 @@ impl Kernel {
         self.outcome()
     }
 
-    /// The answer of a call that was told to stop is never used.
-    pub fn check(&mut self, assumptions: &[Dynamic]) -> Result<Answer, Refusal> {
+    /// Stops on an interrupt, or after `patience`.
+    pub fn check(&mut self, assumptions: &[Dynamic], patience: Duration) -> Result<Answer, Refusal> {
         self.forget_model();
         let assumptions: Vec<_> = assumptions.iter().map(Ast::get_z3_ast).collect();
         // SAFETY: see the type; the length is that of the array.
         let check = || unsafe {
             Z3_solver_check_assumptions(self.raw(), self.solver, assumptions.len() as u32, assumptions.as_ptr())
         };
-        let mut slice = FIRST_SLICE;
-        let result = loop {
-            match self.watcher.watch(slice, check) {
-                Some(result) => break result,
-                None if (self.interrupt)() => return Err(Refusal::interrupted()),
-                None => slice *= 4,
-            }
-        };
+        let result = self.watcher.watch(patience, check).ok_or(Refusal::Cut)?;
         self.outcome()?;
         Ok(match result {
             Z3_L_TRUE => Answer::Sat,
@@ -153,7 +143,7 @@ impl Kernel {
         unsafe {
             match Z3_get_error_code(self.raw()) {
                 ErrorCode::Ok => Ok(()),
-                code => Err(Refusal::Stopped(format!("Z3 failed: {}", text(Z3_get_error_msg(self.raw(), code))))),
+                code => Err(Refusal::Failed(format!("Z3 failed: {}", text(Z3_get_error_msg(self.raw(), code))))),
             }
         }
     }

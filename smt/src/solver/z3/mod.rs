@@ -5,12 +5,13 @@ mod kernel;
 mod watcher;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use num_bigint::BigInt;
 use rustc_hash::{FxHashMap, FxHashSet};
 use z3::ast::{self, Dynamic};
 
-use super::backend::{Backend, NODES_PER_POLL, Query, Refusal, ScopeId};
+use super::backend::{Backend, NODES_PER_POLL, OUT_OF_EFFORT, Query, Refusal, ScopeId};
 use super::smtlib::{Op, Syntax, declared_with};
 use crate::{Answer, Assignment, Bool, Id, Interrupt, Node, Num, Statistics, Terms, Walk};
 use exprs::{Exprs, numeral};
@@ -18,8 +19,10 @@ use kernel::Kernel;
 
 /// The oldest Z3 that the `z3` crate supports.
 const OLDEST_VERSION: [u32; 3] = [4, 13, 3];
-/// The conflicts spent on evaluating one quantifier.
-const QUANTIFIER_EFFORT: u64 = 100_000;
+/// The time allowed for evaluating one quantifier.
+const QUANTIFIER_PATIENCE: Duration = Duration::from_secs(1);
+/// A linear check returns to call the interrupt after this many conflicts, then twice as many, three times, and so on.
+const SLICE: u64 = 200;
 
 /// The version of the Z3 library in use, such as `5.5.0.0`.
 pub fn z3_version() -> String {
@@ -29,7 +32,7 @@ pub fn z3_version() -> String {
 /// Whether a quantifier's body is shown to hold always, given the values of the variables that it does not bind.
 pub(crate) fn always_holds(terms: &Terms, quantifier: Id, value: impl Fn(Id) -> BigInt) -> bool {
     let Node::Forall(bound, body) = terms.node(quantifier) else { return false };
-    let mut z3 = Z3::new(false, Arc::new(|| false));
+    let mut z3 = Z3::new(false, QUANTIFIER_PATIENCE, Arc::new(|| false));
     let mut refute = || {
         z3.add(terms, &[!body], None)?;
         for &variable in z3.variables.iter().filter(|variable| !bound.contains(variable)) {
@@ -39,7 +42,7 @@ pub(crate) fn always_holds(terms: &Terms, quantifier: Id, value: impl Fn(Id) -> 
                 _ => z3.exprs.literal(Bool::of(variable).negate_if(value == BigInt::ZERO)),
             })?;
         }
-        z3.solve(terms, &Query { effort: Some(QUANTIFIER_EFFORT), ..Query::default() })
+        z3.solve(terms, &Query::default())
     };
     matches!(refute(), Ok(Answer::Unsat))
 }
@@ -49,7 +52,8 @@ pub(super) struct Z3 {
     /// Whether the kernel is set up for linear arithmetic without quantifiers.
     linear: bool,
     configured: bool,
-    effort: Option<u64>,
+    max_conflicts: u32,
+    patience: Duration,
     exprs: Exprs,
     variables: Vec<Id>,
     activations: FxHashMap<ScopeId, Dynamic>,
@@ -61,12 +65,13 @@ pub(super) struct Z3 {
 }
 
 impl Z3 {
-    pub fn new(linear: bool, interrupt: Interrupt) -> Z3 {
+    pub fn new(linear: bool, patience: Duration, interrupt: Interrupt) -> Z3 {
         Z3 {
             kernel: Kernel::new(interrupt.clone()),
             linear,
             configured: false,
-            effort: None,
+            max_conflicts: u32::MAX,
+            patience,
             exprs: Exprs::default(),
             variables: Vec::new(),
             activations: FxHashMap::default(),
@@ -81,7 +86,7 @@ impl Z3 {
         let version = z3_version();
         if version.split('.').map_while(|part| part.parse::<u32>().ok()).lt(OLDEST_VERSION) {
             let advice = "install the z3-solver package with pip and build again";
-            return Err(Refusal::Stopped(format!("Z3 {version} is too old; {advice}")));
+            return Err(Refusal::Failed(format!("Z3 {version} is too old; {advice}")));
         }
         // Otherwise Z3 takes over SIGINT during checks.
         self.kernel.disable("ctrl_c")?;
@@ -99,7 +104,7 @@ impl Z3 {
         let mut walk = Walk::new(roots.iter().map(|root| root.id()));
         while let Some(id) = walk.next(terms, |id| self.exprs.0.contains_key(&id)) {
             if self.exprs.0.len().is_multiple_of(NODES_PER_POLL) && (self.interrupt)() {
-                return Err(Refusal::interrupted());
+                return Err(Refusal::Cut);
             }
             match terms.node(id) {
                 Node::Mul(..) | Node::Forall(..) if self.linear => return Err(Refusal::NotLinear),
@@ -117,6 +122,34 @@ impl Z3 {
         variables.iter().for_each(|&variable| self.exprs.translate(terms, variable));
         self.variables.extend(variables);
         self.exprs.domain(terms, variables[0]).iter().try_for_each(|domain| self.kernel.assert(domain))
+    }
+
+    fn check(&mut self, switches: &[Dynamic], conflicts: u64) -> Result<Answer, Refusal> {
+        let conflicts = conflicts.try_into().unwrap_or(u32::MAX);
+        if std::mem::replace(&mut self.max_conflicts, conflicts) != conflicts {
+            self.kernel.set("max_conflicts", conflicts)?;
+        }
+        self.kernel.check(switches, self.patience)
+    }
+
+    /// Unlike an interrupt, a limit on conflicts leaves Z3 able to go on.
+    fn check_in_slices(&mut self, switches: &[Dynamic], mut effort: u64) -> Result<Answer, Refusal> {
+        let mut slice = SLICE;
+        loop {
+            match self.check(switches, slice.min(effort))? {
+                Answer::Unknown(reason) if reason.contains("max-conflicts") => effort = effort.saturating_sub(slice),
+                // The general arithmetic solver is slower, but gives up less often.
+                Answer::Unknown(_) => return Err(Refusal::NotLinear),
+                answer => return Ok(answer),
+            }
+            if effort == 0 {
+                return Ok(Answer::Unknown(OUT_OF_EFFORT.into()));
+            }
+            if (self.interrupt)() {
+                return Err(Refusal::Cut);
+            }
+            slice += SLICE;
+        }
     }
 
     fn assert_if(&self, switch: &Dynamic, clause: &[Bool]) -> Result<(), Refusal> {
@@ -168,15 +201,8 @@ impl Backend for Z3 {
             switches.push(switch.clone());
             self.retired.push(switch);
         }
-        if std::mem::replace(&mut self.effort, query.effort) != query.effort {
-            let conflicts = query.effort.and_then(|conflicts| conflicts.try_into().ok());
-            self.kernel.set("max_conflicts", conflicts.unwrap_or(u32::MAX))?;
-        }
-        match self.kernel.check(&switches)? {
-            // The general arithmetic solver is slower, but gives up less often.
-            Answer::Unknown(_) if self.linear && query.effort.is_none() => Err(Refusal::NotLinear),
-            answer => Ok(answer),
-        }
+        let effort = query.effort.unwrap_or(u64::MAX);
+        if self.linear { self.check_in_slices(&switches, effort) } else { self.check(&switches, effort) }
     }
 
     fn model(&mut self, terms: &Terms) -> Assignment {

@@ -10,8 +10,8 @@ const POLL: Duration = Duration::from_millis(5);
 
 #[derive(Default)]
 struct State {
-    /// When the running check is due to stop, if there is one.
-    deadline: Option<Instant>,
+    /// When the running check began and how long it may take, if there is one.
+    running: Option<(Instant, Duration)>,
     stopped: bool,
     closed: bool,
 }
@@ -29,7 +29,7 @@ impl Watcher {
         let thread = thread::spawn(move || {
             loop {
                 let mut state = lock(&shared);
-                let Some(deadline) = state.deadline else {
+                let Some((start, limit)) = state.running else {
                     if state.closed {
                         return;
                     }
@@ -39,7 +39,7 @@ impl Watcher {
                     continue;
                 };
                 // Z3 misses a stop that comes just before its check begins, so it is repeated.
-                if state.stopped || Instant::now() >= deadline || interrupt() {
+                if state.stopped || start.elapsed() >= limit || interrupt() {
                     state.stopped = true;
                     stop();
                 }
@@ -52,7 +52,7 @@ impl Watcher {
 
     /// The result of `check`, unless it was told to stop, on an interrupt or after `limit`.
     pub fn watch<T>(&self, limit: Duration, check: impl FnOnce() -> T) -> Option<T> {
-        *lock(&self.state) = State { deadline: Some(Instant::now() + limit), ..State::default() };
+        *lock(&self.state) = State { running: Some((Instant::now(), limit)), ..State::default() };
         self.thread.unpark();
         let result = check();
         (!std::mem::take(&mut *lock(&self.state)).stopped).then_some(result)
