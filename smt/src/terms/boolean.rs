@@ -82,9 +82,7 @@ impl Terms {
 
     /// An existing term that equals `term` wherever `fact` holds.
     pub(super) fn given(&self, fact: Bool, term: Bool) -> Bool {
-        // A fact cannot be about variables that were made after it.
-        let is_later = || self.group_start(term.id()).unwrap_or(term.id()) > fact.id();
-        if term.constant().is_some() || self.node(term.id()).is_variable() && is_later() {
+        if term.constant().is_some() {
             return term;
         }
         let mut facts = Facts::new(self);
