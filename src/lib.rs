@@ -1,1 +1,48 @@
 //! A symbolic bounded model checker for Quint and TLA+.
+//!
+//! Load a [`Spec`], ask a [`Checker`] about it, and read the [`Report`]:
+//!
+//! ```
+//! use bmc::{Checker, Outcome, Spec};
+//!
+//! fn main() -> Result<(), bmc::Error> {
+//! #   std::env::set_current_dir("examples").expect("tests run in the package's folder");
+//!     let spec = Spec::load("bank.qnt")?;
+//!     let report = Checker::new(&spec).invariant("noOverdraft").max_steps(20).run()?;
+//! #   assert_eq!(report.outcome.trace().map(bmc::Trace::steps), Some(4));
+//!     match report.outcome {
+//!         Outcome::Violated { property, trace } => println!("{property} fails after {} steps:\n{trace}", trace.steps()),
+//!         other => println!("{other}"),
+//!     }
+//!     Ok(())
+//! }
+//! ```
+//!
+//! `Err` means that the question could not be asked. Violations, deadlocks and limits are outcomes. The library prints
+//! nothing and has no global state. A [`Builder`] makes a spec without any text.
+
+mod builder;
+mod checker;
+mod engine;
+mod error;
+mod progress;
+mod report;
+mod spec;
+
+pub use bmc_ir::{
+    BigInt, Binder, Budget, Diagnostic, Dialect, Int, ItfError, Kind, Op, Position, Rejection, Set, Sources, Span,
+    Stage, Step, Stop, Table, Text, Trace, Type, Value, Variable,
+};
+pub use bmc_smt::SolverKind;
+pub use bmc_tla::Config;
+pub use builder::{Builder, Operator, Term};
+pub use checker::Checker;
+pub use engine::{Deadlock, Engine};
+pub use error::Error;
+pub use progress::Progress;
+pub use report::{Outcome, Report};
+pub use spec::{Loader, Spec};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

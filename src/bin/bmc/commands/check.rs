@@ -1,0 +1,166 @@
+//! `bmc check`.
+
+use crate::diagnostics;
+use crate::ending::Ending;
+use crate::files::OutputFile;
+use crate::options::{ModelOptions, SpecOptions};
+use crate::session::{Session, supervise};
+use bmc::{Checker, Deadlock, Diagnostic, Engine, Error, Outcome, Progress, Report, SolverKind, Spec, Stage, Trace};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::Value as Json;
+use std::num::NonZero;
+use std::path::PathBuf;
+
+const ENGINES: &[(&str, Engine)] =
+    &[("auto", Engine::Auto), ("symbolic", Engine::Symbolic), ("explicit", Engine::Explicit)];
+const SOLVERS: &[(&str, SolverKind)] =
+    &[("auto", SolverKind::Auto), ("cadical", SolverKind::Cadical), ("z3", SolverKind::Z3)];
+
+fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| name))
+        .try_map(|word| choices.iter().find(|(name, _)| *name == word).map(|(_, choice)| *choice).ok_or(word))
+}
+
+#[derive(clap::Args)]
+pub struct Check {
+    #[command(flatten)]
+    spec: SpecOptions,
+    #[command(flatten)]
+    model: ModelOptions,
+    /// Look for traces of at most this many steps
+    #[arg(long, visible_alias = "length", value_name = "N", default_value_t = Checker::DEFAULT_BOUND)]
+    max_steps: usize,
+    /// Run until there is a proof, a counterexample or a limit, whatever the bound
+    #[arg(long)]
+    unbounded: bool,
+    /// Report a state with no successor [default for TLA+]
+    #[arg(long, overrides_with = "no_deadlock")]
+    deadlock: bool,
+    /// Do not report a state with no successor [default for Quint]
+    #[arg(long)]
+    no_deadlock: bool,
+
+    /// How to search
+    #[arg(long, help_heading = "Search", default_value = "auto", value_parser = one_of(ENGINES))]
+    engine: Engine,
+    /// The solver of the symbolic engine
+    #[arg(long, help_heading = "Search", default_value = "auto", value_parser = one_of(SOLVERS))]
+    solver: SolverKind,
+    /// How the symbolic engine turns values into terms
+    #[arg(long, help_heading = "Search", value_name = "NAME", default_value = "auto")]
+    encoding: String,
+    /// Use at most this many threads [default: one for each core]
+    #[arg(long, help_heading = "Search", value_name = "N")]
+    threads: Option<NonZero<usize>>,
+
+    /// Write the trace to a file, in ITF
+    #[arg(long, help_heading = "Output", value_name = "FILE")]
+    out_itf: Option<PathBuf>,
+    /// Add mbt::actionTaken and mbt::nondetPicks to ITF states
+    #[arg(long, help_heading = "Output")]
+    mbt: bool,
+    /// Write what the solver is asked to a file, in SMT-LIB
+    #[arg(long, help_heading = "Output", value_name = "FILE")]
+    dump_smt: Option<PathBuf>,
+    /// Show times and sizes for each depth
+    #[arg(long, help_heading = "Output")]
+    stats: bool,
+}
+
+impl Check {
+    pub fn run(self, json: bool) -> Ending {
+        supervise(self.spec.timeout, json, move |session| self.check(session))
+    }
+
+    fn check(&self, session: &Session) -> Result<Ending, Error> {
+        let spec = session.load(&self.spec)?;
+        let create = |path: &Option<PathBuf>| path.as_ref().map(|path| OutputFile::create(path, spec)).transpose();
+        let (itf_file, smt_file) = (create(&self.out_itf)?, create(&self.dump_smt)?);
+        let mut checker = session.watch(self.checker(spec));
+        if let Some(file) = &smt_file {
+            checker = checker.dump_smt(file.writer());
+        }
+        // Leaked because the process is about to end, and freeing a large model takes time.
+        let report = Box::leak(Box::new(checker.run()?));
+        smt_file.map(OutputFile::finish).transpose()?;
+        if let (Some(file), Some(trace)) = (itf_file, report.outcome.trace()) {
+            file.finish_with(format_args!("{:#}\n", self.itf(trace)))?;
+        }
+        Ok(if session.json { self.as_json(spec, report) } else { self.as_text(spec, report) })
+    }
+
+    fn checker(&self, spec: &Spec) -> Checker {
+        let mut checker = self.model.checker(spec).engine(self.engine).solver(self.solver).encoding(&self.encoding);
+        checker = if self.unbounded { checker.unbounded() } else { checker.max_steps(self.max_steps) };
+        if self.deadlock || self.no_deadlock {
+            checker = checker.deadlock(if self.deadlock { Deadlock::AnyState } else { Deadlock::Off });
+        }
+        self.threads.into_iter().fold(checker, Checker::threads)
+    }
+
+    fn itf(&self, trace: &Trace) -> Json {
+        if self.mbt { trace.to_itf_with_actions() } else { trace.to_itf() }
+    }
+
+    fn as_json(&self, spec: &Spec, report: &Report) -> Ending {
+        let outcome = &report.outcome;
+        let mut ending = Ending::of_outcome(outcome, report.steps())
+            .field("invariants", Json::from_iter(report.invariants.iter().map(|name| &**name)))
+            .field("config", spec.config_file().map(|path| path.display().to_string()))
+            .field("states", report.states)
+            .field("seconds", report.elapsed.as_secs_f64())
+            .field("stats", self.stats.then(|| Json::from_iter(report.depths.iter().map(depth_as_json))));
+        if let Some(trace) = outcome.trace() {
+            ending =
+                ending.field("shortest", report.shortest).field("counterexamples", 1).field("trace", self.itf(trace));
+        }
+        match outcome {
+            Outcome::Violated { property, .. } => ending.field("property", &**property),
+            _ => {
+                ending.field("diagnostics", fault(outcome).map(|fault| diagnostics::as_json(&report.sources, &[fault])))
+            }
+        }
+    }
+
+    fn as_text(&self, spec: &Spec, report: &Report) -> Ending {
+        let outcome = &report.outcome;
+        let mut ending = Ending::of_outcome(outcome, report.steps());
+        if let Some(fault) = fault(outcome) {
+            ending = ending.text(diagnostics::render(&report.sources, &[fault]));
+        }
+        if let Some(trace) = outcome.trace().filter(|trace| !trace.states.is_empty()) {
+            ending = ending.above(format!("{trace}\n"));
+        }
+        if !report.shortest {
+            ending = ending.note("a limit ended the search for a shorter trace");
+        }
+        if outcome.verdict() == "ok" {
+            let names: Vec<&str> = report.invariants.iter().map(|name| &**name).collect();
+            ending = ending.note(match &names[..] {
+                [] => "no invariant was checked; name one with --invariant".to_owned(),
+                names => format!("checked {}", names.join(", ")),
+            });
+        }
+        let config = spec.config_file().map(|path| format!("read the configuration {}", path.display()));
+        let states = report.states.filter(|_| self.stats || self.engine == Engine::Explicit);
+        let depths = report.depths.iter().filter(|_| self.stats).map(depth_as_text);
+        let notes = config.into_iter().chain(states.map(|states| format!("distinct states: {states}"))).chain(depths);
+        notes.fold(ending, Ending::note)
+    }
+}
+
+fn fault(outcome: &Outcome) -> Option<Diagnostic> {
+    let Outcome::Undefined { message, span, .. } = outcome else { return None };
+    Some(Diagnostic::new(Stage::Other, *span, message))
+}
+
+fn depth_as_json(Progress { engine, depth, elapsed, figures, .. }: &Progress) -> Json {
+    let fixed =
+        [("depth", Json::from(*depth)), ("engine", (*engine).into()), ("seconds", elapsed.as_secs_f64().into())];
+    fixed.into_iter().chain(figures.iter().map(|(name, figure)| (*name, Json::from(*figure)))).collect()
+}
+
+fn depth_as_text(Progress { engine, depth, elapsed, figures, .. }: &Progress) -> String {
+    let figures: String = figures.iter().map(|(name, figure)| format!(", {name} {figure}")).collect();
+    format!("depth {depth} at {:.3} s by {engine}{figures}", elapsed.as_secs_f64())
+}

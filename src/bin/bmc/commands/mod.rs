@@ -1,0 +1,23 @@
+//! One module for each command.
+
+mod check;
+mod typecheck;
+
+use crate::ending::Ending;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Find a shortest counterexample, or show that there is none within the bound
+    Check(Box<check::Check>),
+    /// Parse a spec and check its names and types
+    Typecheck(typecheck::Typecheck),
+}
+
+impl Command {
+    pub fn run(self, json: bool) -> Ending {
+        match self {
+            Command::Check(command) => command.run(json),
+            Command::Typecheck(command) => command.run(json),
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Output files, which are written whole or not at all, and never over an input.
+
+use bmc::{Error, Spec};
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use tempfile::NamedTempFile;
+
+/// A file that appears under its name when it is finished.
+pub struct OutputFile {
+    path: PathBuf,
+    content: Content,
+}
+
+/// What is written so far. It stays in memory, so that a run that is cut short leaves nothing behind.
+#[derive(Clone, Default)]
+struct Content(Arc<Mutex<Vec<u8>>>);
+
+impl Write for Content {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl OutputFile {
+    /// Fails now, rather than after a long check, if the file cannot be written.
+    pub fn create(path: &Path, spec: &Spec) -> Result<OutputFile, Error> {
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let file = OutputFile { path: target, content: Content::default() };
+        if spec.files().iter().any(|input| input.canonicalize().is_ok_and(|input| input == file.path)) {
+            return Err(cannot_write(path, "it is part of the spec"));
+        } else if path.is_dir() {
+            return Err(cannot_write(path, "it is a folder"));
+        } else if !file.is_stream() {
+            file.draft().map_err(|error| cannot_write(path, error.kind()))?;
+        }
+        Ok(file)
+    }
+
+    pub fn writer(&self) -> impl Write + Send + use<> {
+        self.content.clone()
+    }
+
+    pub fn finish(self) -> Result<(), Error> {
+        self.store(&self.content.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub fn finish_with(self, content: impl Display) -> Result<(), Error> {
+        self.store(content.to_string().as_bytes())
+    }
+
+    fn store(&self, bytes: &[u8]) -> Result<(), Error> {
+        let replace = |mut draft: NamedTempFile| {
+            draft.write_all(bytes)?;
+            draft.persist(&self.path).map(drop).map_err(io::Error::from)
+        };
+        let stored = if self.is_stream() { std::fs::write(&self.path, bytes) } else { self.draft().and_then(replace) };
+        stored.map_err(|error| cannot_write(&self.path, error.kind()))
+    }
+
+    /// A pipe or a device, which must be written to and not replaced.
+    fn is_stream(&self) -> bool {
+        self.path.metadata().is_ok_and(|metadata| !metadata.is_file())
+    }
+
+    fn draft(&self) -> io::Result<NamedTempFile> {
+        let folder = self.path.parent().unwrap_or(&self.path);
+        tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))
+    }
+}
+
+fn cannot_write(path: &Path, why: impl Display) -> Error {
+    Error::refusal(format!("cannot write {}: {why}", path.display()))
+}

@@ -1,0 +1,72 @@
+//! A spec lowered for one request, and what is settled about it before any engine runs.
+
+use crate::engine::Verdict;
+use crate::{Checker, Deadlock, Error, Spec};
+use bmc_eval::{Evaluator, Fault, Program};
+use bmc_ir::{Budget, Diagnostic, ExprKind, Finding, Model, Property, Rejection, Request, Span, Stage, Trace, Value};
+use std::sync::Arc;
+
+/// Everything that the answer depends on, but the bound.
+pub(crate) struct Question {
+    spec: Spec,
+    request: Request,
+    pub model: Arc<Model>,
+    pub program: Arc<Program>,
+    pub deadlock: Deadlock,
+}
+
+impl Question {
+    pub fn new(checker: &Checker, budget: &Budget) -> Result<Question, Error> {
+        let model = Arc::new(checker.spec.frontend.lower(&checker.request, budget)?);
+        refuse_unsupported(&model)?;
+        Ok(Question {
+            spec: checker.spec.clone(),
+            request: checker.request.clone(),
+            program: Arc::new(Program::new(model.clone())),
+            deadlock: deadlock_of(checker, &model),
+            model,
+        })
+    }
+
+    pub fn is_asked_by(&self, checker: &Checker) -> bool {
+        Arc::ptr_eq(&self.spec.frontend, &checker.spec.frontend)
+            && self.request == checker.request
+            && self.deadlock == deadlock_of(checker, &self.model)
+    }
+
+    /// The verdict, if an assumption is not true.
+    pub fn check_assumptions(&self, budget: &Budget) -> Option<Verdict> {
+        let mut evaluator = Evaluator::new(&self.program, budget.clone());
+        self.model.assumptions.iter().find_map(|Property { name, expr }| {
+            let finding = match evaluator.value(expr, &[], None) {
+                Ok(Value::Bool(true)) => return None,
+                Ok(_) => self.error_before_any_state(format!("the assumption `{name}` is false"), expr.span()),
+                Err(Fault::Undefined { message, span }) => self.error_before_any_state(message, span),
+                Err(Fault::Stop(stop)) => return Some(Verdict::Stopped(stop)),
+            };
+            Some(Verdict::Found { finding, shortest: true })
+        })
+    }
+
+    pub fn error_before_any_state(&self, message: String, span: Span) -> Finding {
+        let Model { dialect, variables, .. } = &*self.model;
+        let trace = Trace { dialect: *dialect, variables: variables.clone(), states: Vec::new(), loop_start: None };
+        Finding::Error { message, span, trace }
+    }
+}
+
+fn deadlock_of(checker: &Checker, model: &Model) -> Deadlock {
+    checker.deadlock.unwrap_or(if model.checks_deadlock { Deadlock::AnyState } else { Deadlock::Off })
+}
+
+fn refuse_unsupported(model: &Model) -> Result<(), Rejection> {
+    let over_traces = model.invariants.iter().filter(|invariant| matches!(invariant.expr.kind(), ExprKind::Lambda(..)));
+    let unsupported = model.temporal.iter().map(|property| ("temporal property", property));
+    let unsupported = unsupported.chain(over_traces.map(|invariant| ("trace invariant", invariant)));
+    let refuse = |(what, Property { name, expr }): (&str, &Property)| {
+        Diagnostic::new(Stage::Other, expr.span(), format!("the {what} `{name}` cannot be checked"))
+            .with_help("only state and action invariants are supported")
+    };
+    let diagnostics: Vec<_> = unsupported.map(refuse).collect();
+    if diagnostics.is_empty() { Ok(()) } else { Err(Rejection { sources: model.sources.clone(), diagnostics }) }
+}

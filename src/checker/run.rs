@@ -1,0 +1,122 @@
+//! From a checker's options to an engine's task, and from its verdict to a report.
+
+use super::Question;
+use crate::engine::{Task, Verdict};
+use crate::progress::Tracker;
+use crate::{Checker, Error, Outcome, Report};
+use bmc_ir::{Budget, Finding, Sources, Stop};
+use std::num::NonZero;
+use std::sync::Arc;
+use std::thread::available_parallelism;
+use std::time::Instant;
+
+impl Checker {
+    /// Runs the check.
+    pub fn run(&self) -> Result<Report, Error> {
+        let (start, budget) = self.start();
+        match (Question::new(self, &budget), budget.check()) {
+            (Ok(question), _) => self.answer(Arc::new(question), None, start, budget),
+            (Err(_), Err(reason)) => Ok(stopped_early(reason, start)),
+            (Err(error), Ok(())) => Err(error),
+        }
+    }
+
+    /// Runs the check, but not of the depths that an earlier one fully checked. That one must have had the same spec,
+    /// expressions and deadlock setting. The bound, the limits and the engine may differ.
+    pub fn resume(&self, earlier: &Report) -> Result<Report, Error> {
+        let Some(question) = &earlier.question else { return self.run() };
+        if !question.is_asked_by(self) {
+            return Err(Error::refusal("a check can only resume from one of the same spec and properties"));
+        }
+        if let Outcome::Proved = earlier.outcome {
+            return Ok(earlier.clone());
+        }
+        let (start, budget) = self.start();
+        self.answer(question.clone(), earlier.checked, start, budget)
+    }
+
+    fn start(&self) -> (Instant, Budget) {
+        let start = Instant::now();
+        (start, self.budget.child(self.timeout.and_then(|timeout| start.checked_add(timeout))))
+    }
+
+    fn answer(
+        &self,
+        question: Arc<Question>,
+        checked: Option<usize>,
+        start: Instant,
+        budget: Budget,
+    ) -> Result<Report, Error> {
+        let task = Task {
+            model: question.model.clone(),
+            program: question.program.clone(),
+            bound: self.bound,
+            checked,
+            deadlock: question.deadlock,
+            solver: self.solver,
+            encoding: self.encoding.clone(),
+            smt_dump: self.smt_dump.clone(),
+            threads: self.threads.or_else(|| available_parallelism().ok()).map_or(1, NonZero::get),
+            budget,
+            progress: Arc::new(Tracker::new(start, checked, self.on_progress.clone())),
+        };
+        let verdict = if self.bound.is_some() && checked >= self.bound {
+            Verdict::Holds
+        } else {
+            question.check_assumptions(&task.budget).unwrap_or_else(|| self.engine.check(&task))
+        };
+        let shortest = !matches!(verdict, Verdict::Found { shortest: false, .. });
+        let outcome = outcome(verdict, &question, &task)?;
+        let record = task.progress.record();
+        Ok(Report {
+            shortest,
+            invariants: task.model.invariants.iter().map(|invariant| invariant.name.clone()).collect(),
+            states: record.states,
+            depths: record.history,
+            elapsed: start.elapsed(),
+            sources: task.model.sources.clone(),
+            checked: match outcome {
+                Outcome::Holds { .. } | Outcome::Proved => self.bound.or(record.depth),
+                _ => record.depth,
+            },
+            outcome,
+            question: Some(question),
+        })
+    }
+}
+
+fn outcome(verdict: Verdict, question: &Question, task: &Task) -> Result<Outcome, Error> {
+    let finding = match (verdict, task.bound) {
+        (Verdict::Holds, Some(steps)) => return Ok(Outcome::Holds { steps }),
+        (Verdict::Holds, None) => return Err(Error::Internal("an unbounded check ended at a bound".to_owned())),
+        (Verdict::Complete, _) => return Ok(Outcome::Proved),
+        (Verdict::Stopped(reason), _) => return Ok(Outcome::Unknown { reason, steps: task.progress.depth() }),
+        (Verdict::Failed(fault), _) => return Err(Error::Internal(fault)),
+        (Verdict::NoInitialState, _) => {
+            let message = "no state satisfies the initial condition".to_owned();
+            question.error_before_any_state(message, task.model.init.span())
+        }
+        (Verdict::Found { finding, .. }, _) => finding,
+    };
+    Ok(match finding {
+        Finding::Violation { property, trace } => Outcome::Violated { property, trace },
+        Finding::Deadlock { trace } => Outcome::Deadlocked { trace },
+        Finding::Error { message, span, trace } => {
+            Outcome::Undefined { message, span, position: task.model.sources.position(span), trace }
+        }
+    })
+}
+
+fn stopped_early(reason: Stop, start: Instant) -> Report {
+    Report {
+        outcome: Outcome::Unknown { reason, steps: None },
+        shortest: true,
+        invariants: Vec::new(),
+        states: None,
+        depths: Vec::new(),
+        elapsed: start.elapsed(),
+        sources: Sources::default(),
+        checked: None,
+        question: None,
+    }
+}
