@@ -1,0 +1,11 @@
+\* check --config=two_bits_right.cfg => rejected
+\* check --config=two_bits_broken.cfg => rejected
+---- MODULE two_bits ----
+EXTENDS Integers
+CONSTANT Carry
+VARIABLES low, high
+Next == low' = 1 - low /\ high' = IF low = 1 /\ Carry THEN 1 - high ELSE high
+Spec == low = 0 /\ high = 0 /\ [][Next]_<<low, high>>
+Counter == INSTANCE counter WITH n <- 2 * high + low
+Counts == Counter!Spec
+====

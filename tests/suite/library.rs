@@ -1,0 +1,179 @@
+//! The public API: limits, progress, resuming, state counts and the builder.
+
+use bmc::{Budget, Builder, Checker, Deadlock, Engine, Loader, Op, Outcome, Spec, Stop, Term, Trace, Value};
+use libtest_mimic::Trial;
+use std::num::NonZero;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+pub fn trials() -> Vec<Trial> {
+    crate::trials![
+        results_cross_threads,
+        reports_each_depth_once,
+        cancelling_keeps_the_depth_reached,
+        no_time_gives_no_answer,
+        resumes_where_it_stopped,
+        resumes_only_the_same_question,
+        counts_states_alike_on_any_number_of_threads,
+        counts_no_state_outside_a_constraint,
+        deadlock_on_all_paths_waits_for_the_longest,
+        files_in_memory_hide_the_disk,
+        builds_recursion_folds_and_variants,
+        refuses_malformed_builds,
+    ]
+}
+
+/// Counts up for ever, and fails at 20.
+fn counter() -> Spec {
+    let builder = Builder::new("counter");
+    let n = builder.variable("n");
+    builder.init(n.becomes(0));
+    builder.step(n.becomes(&n + 1));
+    builder.invariant("small", n.lt(20));
+    builder.define("natural", Term::from(0).le(&n));
+    builder.build().unwrap()
+}
+
+fn results_cross_threads() {
+    fn shared<T: Send + Sync + 'static>(value: T) -> T {
+        std::thread::spawn(move || value).join().unwrap()
+    }
+    let report = shared(shared(Checker::new(&shared(counter()))).max_steps(30).run().unwrap());
+    let trace: Trace = shared(report.outcome.trace().unwrap().clone());
+    assert_eq!(shared(trace.states[20].state[0].clone()), Value::from(20));
+}
+
+fn reports_each_depth_once() {
+    let depths = Arc::new(Mutex::new(Vec::new()));
+    let seen = depths.clone();
+    let checker = Checker::new(&counter()).engine(Engine::Explicit).max_steps(3);
+    checker.on_progress(move |progress| seen.lock().unwrap().push(progress.depth)).run().unwrap();
+    assert_eq!(*depths.lock().unwrap(), [0, 1, 2, 3]);
+}
+
+fn cancelling_keeps_the_depth_reached() {
+    let budget = Budget::default();
+    let checker = Checker::new(&counter()).engine(Engine::Explicit).unbounded().budget(budget.clone());
+    let cancel_at_five = move |progress: &bmc::Progress| {
+        if progress.depth == 5 {
+            budget.cancel();
+        }
+    };
+    let outcome = checker.on_progress(cancel_at_five).run().unwrap().outcome;
+    assert!(matches!(outcome, Outcome::Unknown { reason: Stop::Cancelled, steps: Some(5) }), "{outcome}");
+}
+
+fn no_time_gives_no_answer() {
+    let outcome = Checker::new(&counter()).timeout(Duration::ZERO).run().unwrap().outcome;
+    assert!(matches!(outcome, Outcome::Unknown { reason: Stop::Timeout, steps: None }), "{outcome}");
+}
+
+fn resumes_where_it_stopped() {
+    for engine in [Engine::Explicit, Engine::Symbolic, Engine::Auto] {
+        let checker = Checker::new(&counter()).engine(engine);
+        let first = checker.clone().max_steps(19).run().unwrap();
+        assert_eq!(first.outcome.to_string(), "no counterexample within 19 steps");
+        assert_eq!(checker.clone().max_steps(4).resume(&first).unwrap().steps(), Some(4));
+        let second = checker.max_steps(25).resume(&first).unwrap();
+        assert_eq!(second.outcome.to_string(), "small fails after 20 steps");
+        assert!(second.depths.is_empty());
+    }
+}
+
+fn resumes_only_the_same_question() {
+    let spec = counter();
+    let earlier = Checker::new(&spec).invariant("natural").max_steps(30).run().unwrap();
+    assert!(Checker::new(&spec).max_steps(40).resume(&earlier).is_err());
+    assert!(Checker::new(&spec).invariant("natural").deadlock(Deadlock::AnyState).resume(&earlier).is_err());
+    assert!(Checker::new(&counter()).invariant("natural").resume(&earlier).is_err());
+}
+
+/// Adds the numbers 1 to 12 to a set in any order.
+fn subsets(constrained: bool) -> Spec {
+    let builder = Builder::new("subsets");
+    let set = builder.variable("set");
+    builder.init(set.becomes(Term::set([0; 0])));
+    builder.step(builder.exists("n", Term::range(1, 12), |n| set.becomes(set.union(Term::set([n])))));
+    builder.define("few", set.size().lt(7));
+    if constrained {
+        builder.constraint("pairs", set.size().le(2));
+    }
+    builder.build().unwrap()
+}
+
+fn counts_states_alike_on_any_number_of_threads() {
+    let traces = [1, 2, 5].map(|threads| {
+        let checker = Checker::new(&subsets(false)).engine(Engine::Explicit).threads(NonZero::new(threads).unwrap());
+        let report = checker.clone().unbounded().run().unwrap();
+        assert!(matches!(report.outcome, Outcome::Proved));
+        assert_eq!(report.states, Some(4096));
+        checker.invariant("few").run().unwrap().outcome.trace().unwrap().to_string()
+    });
+    assert!(traces.iter().all(|trace| *trace == traces[0]));
+}
+
+fn counts_no_state_outside_a_constraint() {
+    let report = Checker::new(&subsets(true)).engine(Engine::Explicit).run().unwrap();
+    assert_eq!(report.states, Some(1 + 12 + 66));
+}
+
+fn deadlock_on_all_paths_waits_for_the_longest() {
+    let builder = Builder::new("leaps");
+    let n = builder.variable("n");
+    builder.init(n.becomes(0));
+    builder.step(Term::all([n.lt(4), Term::any([n.becomes(4), n.becomes(&n + 1)])]));
+    builder.define("orStay", Term::any([Term::all([n.eq(0), n.becomes(4)]), Term::all([n.eq(0), n.unchanged()])]));
+    let spec = builder.build().unwrap();
+    for engine in [Engine::Explicit, Engine::Symbolic, Engine::Auto] {
+        let answer = |step: &str, deadlock| {
+            let report = Checker::new(&spec).engine(engine).step(step).deadlock(deadlock).run().unwrap();
+            (report.outcome.verdict(), report.steps())
+        };
+        assert_eq!(answer("step", Deadlock::AnyState), ("deadlock", Some(1)));
+        assert_eq!(answer("step", Deadlock::AllPaths), ("deadlock", Some(4)));
+        assert_eq!(answer("orStay", Deadlock::AllPaths), ("ok", Some(10)));
+    }
+}
+
+fn files_in_memory_hide_the_disk() {
+    let loader = Loader::new().file("main.qnt", "module main { import bank.* from \"./examples/bank\" }");
+    assert!(loader.clone().load("main.qnt").is_err());
+    let spec = loader.file("examples/bank.qnt", "module bank { val one = 1 }").load("main.qnt").unwrap();
+    assert_eq!(spec.files().len(), 2);
+}
+
+fn builds_recursion_folds_and_variants() {
+    let builder = Builder::new("mixed");
+    let (log, last) = (builder.variable("log"), builder.variable("last"));
+    let factorial = builder.operator("factorial", &["n"], |factorial, params| {
+        params[0].le(1).then_else(1, &params[0] * factorial.call([&params[0] - 1]))
+    });
+    let payload = builder.cases(last.clone(), &["Start", "Seen"], |tag, payload| match tag {
+        "Seen" => payload.get("n"),
+        _ => Term::from(0),
+    });
+    builder.init(Term::all([log.becomes(Term::list([0; 0])), last.becomes(Term::variant("Start", false))]));
+    builder.step(Term::all([
+        log.becomes(Term::op(Op::Append, [log.clone(), factorial.call([payload.clone()])])),
+        last.becomes(Term::variant("Seen", Term::record([("n", payload + 1)]))),
+    ]));
+    builder.invariant("sum", !builder.fold(log, 0.into(), |sum, item| sum + item).eq(1 + 1 + 2 + 6 + 24));
+    assert_eq!(Checker::new(&builder.build().unwrap()).run().unwrap().outcome.to_string(), "sum fails after 5 steps");
+}
+
+fn refuses_malformed_builds() {
+    let refusal = |make: &dyn Fn(&Builder) -> Term| {
+        let builder = Builder::new("bad");
+        builder.init(make(&builder));
+        builder.build().unwrap_err().to_string()
+    };
+    assert_eq!(refusal(&|_| Term::op(Op::Add, [1])), "in `init`: Add cannot be built with 1 arguments");
+    assert_eq!(refusal(&|builder| builder.variable("init")), "`init` is declared twice");
+    assert_eq!(refusal(&|_| Builder::new("other").variable("n")), "in `init`: a term belongs to another builder");
+    let escaping = |builder: &Builder| {
+        let mut escaped = None;
+        let inside = builder.forall("x", Term::range(1, 2), |x| escaped.insert(x).eq(1));
+        inside.eq(escaped.unwrap())
+    };
+    assert_eq!(refusal(&escaping), "in `init`: `x` is out of scope");
+}
