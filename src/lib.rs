@@ -33,7 +33,7 @@ pub use bmc_ir::{
     BigInt, Binder, Budget, Diagnostic, Dialect, Int, ItfError, Kind, Op, Position, Rejection, Set, Sources, Span,
     Stage, Step, Stop, Table, Text, Trace, Type, Value, Variable,
 };
-pub use bmc_smt::SolverKind;
+pub use bmc_smt::{SolverKind, z3_version};
 pub use bmc_tla::Config;
 pub use builder::{Builder, Operator, Term};
 pub use checker::Checker;

@@ -25,13 +25,17 @@ Exit codes: 0 ok, 12 violation or deadlock, 75 evaluation error, 120 type error,
 
 /// A symbolic bounded model checker for Quint and TLA+
 #[derive(Parser)]
-#[command(name = "bmc", version, after_help = AFTER_HELP, args_override_self = true)]
+#[command(name = "bmc", version = version(), after_help = AFTER_HELP, args_override_self = true)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
     /// Print one JSON object on standard output
     #[arg(long, global = true)]
     json: bool,
+}
+
+fn version() -> &'static str {
+    format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), bmc::z3_version()).leak()
 }
 
 fn main() {
