@@ -5,6 +5,7 @@
 
 pub(crate) mod int;
 pub(crate) mod lazy;
+pub(crate) mod sample;
 pub(crate) mod set;
 pub(crate) mod table;
 
