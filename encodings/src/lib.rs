@@ -1,1 +1,16 @@
 //! Symbolic values and encodings for the bmc model checker.
+//!
+//! An [`Encoder`] runs a model on symbolic states and returns terms; it never runs a check. An [`Encoding`] decides
+//! what those terms look like. A [`Compiler`] fixes the layout of the state, and compiles the step once into a circuit.
+
+mod circuit;
+mod encoder;
+mod encoding;
+mod value;
+mod walk;
+
+pub use circuit::{Compiled, Compiler, Purpose};
+pub use encoder::{Branch, Condition, Encoder, Oracle, Properties, State, Transition};
+pub use encoding::{Encoding, encodings};
+pub use value::Sym;
+pub use walk::Picks;

@@ -1,5 +1,6 @@
 //! Time limits and cancellation, shared by every phase of a run.
 
+use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -22,17 +23,29 @@ pub enum Stop {
 #[derive(Clone, Debug, Default)]
 pub struct Budget(Arc<Limits>);
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 struct Limits {
     cancelled: AtomicBool,
     deadline: Option<Instant>,
     parent: Option<Budget>,
+    pause: Option<Arc<dyn Fn() + Send + Sync>>,
+}
+
+impl fmt::Debug for Limits {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Limits").field("cancelled", &self.cancelled).field("deadline", &self.deadline).finish()
+    }
 }
 
 impl Budget {
     /// A budget that ends with this one or at `deadline`, and can be cancelled without affecting this one.
     pub fn child(&self, deadline: Option<Instant>) -> Budget {
-        Budget(Arc::new(Limits { cancelled: AtomicBool::new(false), deadline, parent: Some(self.clone()) }))
+        Budget(Arc::new(Limits { deadline, parent: Some(self.clone()), ..Limits::default() }))
+    }
+
+    /// A budget that ends with this one, and calls `pause` at each check. A scheduler can hold up the work there.
+    pub fn pausing(&self, pause: Arc<dyn Fn() + Send + Sync>) -> Budget {
+        Budget(Arc::new(Limits { parent: Some(self.clone()), pause: Some(pause), ..Limits::default() }))
     }
 
     /// Stops all work under this budget.
@@ -42,6 +55,7 @@ impl Budget {
 
     /// Fails once work must stop. It reads the clock, so hot loops call it every few thousand rounds.
     pub fn check(&self) -> Result<(), Stop> {
+        self.0.pause.iter().for_each(|pause| pause());
         if let Some(parent) = &self.0.parent {
             parent.check()?;
         }

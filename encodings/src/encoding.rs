@@ -1,0 +1,77 @@
+//! The choices that turn one expression walker into different encodings.
+
+use std::fmt;
+use std::sync::Arc;
+
+/// Decides how values become terms.
+///
+/// The walker asks these questions for each value that it builds, so one state can mix representations. The answers
+/// change the size and shape of a formula, never its meaning.
+pub trait Encoding: Send + Sync {
+    /// The name that `--encoding` and reports use.
+    fn name(&self) -> &str;
+
+    /// A member of a set, or a key, that can take at most this many values becomes one Boolean for each value.
+    /// Any other stays symbolic, in a slot of its own.
+    fn member_cases(&self) -> usize;
+
+    /// An integer that can take at most this many values is one Boolean for each. Any other is an integer term.
+    fn integer_cases(&self) -> usize;
+
+    /// A pick is expanded into one copy of its action for each member, while that makes at most this many copies.
+    /// Past that the picked value is symbolic.
+    fn action_copies(&self) -> usize;
+
+    /// Whether a part of the state that maps `keys` fixed keys to integers is an SMT array.
+    fn is_array(&self, keys: usize) -> bool {
+        let _ = keys;
+        false
+    }
+}
+
+impl fmt::Debug for dyn Encoding {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+struct BuiltIn {
+    name: &'static str,
+    member_cases: usize,
+    integer_cases: usize,
+    action_copies: usize,
+    arrays: bool,
+}
+
+impl Encoding for BuiltIn {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn member_cases(&self) -> usize {
+        self.member_cases
+    }
+
+    fn integer_cases(&self) -> usize {
+        self.integer_cases
+    }
+
+    fn action_copies(&self) -> usize {
+        self.action_copies
+    }
+
+    fn is_array(&self, keys: usize) -> bool {
+        self.arrays && keys > 1
+    }
+}
+
+/// The built-in encodings, the default first.
+pub fn encodings() -> Vec<Arc<dyn Encoding>> {
+    let all = [
+        BuiltIn { name: "auto", member_cases: 64, integer_cases: 24, action_copies: 256, arrays: false },
+        BuiltIn { name: "finite", member_cases: 4096, integer_cases: 256, action_copies: 4096, arrays: false },
+        BuiltIn { name: "slots", member_cases: 1, integer_cases: 1, action_copies: 1, arrays: false },
+        BuiltIn { name: "arrays", member_cases: 64, integer_cases: 1, action_copies: 1, arrays: true },
+    ];
+    all.into_iter().map(|encoding| Arc::new(encoding) as Arc<dyn Encoding>).collect()
+}

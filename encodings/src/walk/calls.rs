@@ -1,0 +1,167 @@
+//! Calls: cached by their arguments, and unrolled when they recur.
+
+use super::scope::Scope;
+use super::{Walked, Walker};
+use crate::value::{Eval, Node, Sym};
+use bmc_ir::{DefId, Expr, LocalId};
+use smallvec::SmallVec;
+
+/// A recursion whose every test is known may go this many times deeper than one that branches on the state.
+const KNOWN_DEPTH_FACTOR: usize = 256;
+
+pub(super) type Args = SmallVec<[Eval; 3]>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Callee {
+    Definition(DefId),
+    Closure(usize),
+}
+
+#[derive(Clone)]
+pub(super) struct Closure {
+    params: SmallVec<[LocalId; 2]>,
+    body: Expr,
+    scope: Scope,
+}
+
+/// Something worth remembering.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Key {
+    Call(Callee, Args),
+    Listing(Sym),
+    Membership(Sym, Sym),
+}
+
+/// What a result depends on besides its key.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Reads {
+    pub current: bool,
+    pub next: bool,
+    /// A recursion was cut because of the conditions around it.
+    conditions: bool,
+}
+
+impl Reads {
+    fn add(&mut self, other: Reads) {
+        self.current |= other.current;
+        self.next |= other.next;
+        self.conditions |= other.conditions;
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Cached {
+    pub value: Eval,
+    reads: Reads,
+    stamps: (Option<u32>, u32),
+}
+
+impl Walker {
+    fn stamps(&self) -> (Option<u32>, u32) {
+        (self.current.as_ref().map(|frame| frame.stamp), self.next.stamp)
+    }
+
+    /// Computes a value and notes what it read.
+    pub(super) fn tracked(&mut self, compute: impl FnOnce(&mut Walker) -> Walked) -> Walked<Cached> {
+        let outer = std::mem::take(&mut self.reads);
+        let value = compute(self);
+        let reads = self.reads;
+        self.reads.add(outer);
+        Ok(Cached { value: value?, reads, stamps: self.stamps() })
+    }
+
+    /// An earlier result, if what it read has not changed.
+    pub(super) fn reuse(&mut self, cached: Cached) -> Option<Eval> {
+        let (current, next) = self.stamps();
+        let is_stale = (cached.reads.current && cached.stamps.0 != current)
+            || (cached.reads.next && cached.stamps != (current, next));
+        (!is_stale).then(|| {
+            self.reads.add(cached.reads);
+            cached.value
+        })
+    }
+
+    pub(super) fn remembered(&mut self, key: Key, compute: impl FnOnce(&mut Walker) -> Walked) -> Walked {
+        if let Some(value) = self.cache.get(&key).copied().and_then(|cached| self.reuse(cached)) {
+            return Ok(value);
+        }
+        let cached = self.tracked(compute)?;
+        if !cached.reads.conditions {
+            self.cache.insert(key, cached);
+        }
+        Ok(cached.value)
+    }
+
+    pub(super) fn arguments(&mut self, args: &[Expr], scope: &Scope) -> Walked<Args> {
+        args.iter().map(|arg| self.eval(arg, scope)).collect()
+    }
+
+    pub(super) fn closure(&mut self, params: &[LocalId], body: &Expr, scope: &Scope) -> Sym {
+        self.closures.push(Closure { params: params.into(), body: body.clone(), scope: scope.clone() });
+        self.values.intern(Node::Closure(self.closures.len() - 1))
+    }
+
+    pub(super) fn apply(&mut self, operator: Sym, args: Args) -> Walked {
+        match *self.values.node(operator) {
+            Node::Closure(index) if self.closures[index].params.len() == args.len() => {
+                self.call(Callee::Closure(index), args)
+            }
+            _ => Ok(Eval::UNDEFINED),
+        }
+    }
+
+    pub(super) fn call(&mut self, callee: Callee, args: Args) -> Walked {
+        let is_nested = self.active.get(&callee).is_some_and(|calls| !calls.is_empty());
+        let recurs = is_nested || matches!(callee, Callee::Definition(id) if self.program.analysis().is_recursive(id));
+        // A recursion on a known integer ends by itself, where one on a choice would not.
+        let is_counter =
+            |arg: &Eval| matches!(self.values.node(arg.value), Node::Choice(_)) && self.values.is_int(arg.value);
+        if recurs
+            && let [open] =
+                args.iter().enumerate().filter(|(_, arg)| is_counter(arg)).map(|(at, _)| at).collect::<Vec<_>>()[..]
+        {
+            return self.each_case(args[open].value, |walker, case| {
+                let mut args = args.clone();
+                args[open].value = case;
+                walker.call(callee, args)
+            });
+        }
+        self.remembered(Key::Call(callee, args.clone()), |walker| {
+            if is_nested && walker.cuts_recursion(callee) {
+                walker.reads.conditions = true;
+                return Ok(Eval::UNDEFINED);
+            }
+            let Closure { params, body, scope } = match callee {
+                Callee::Closure(index) => walker.closures[index].clone(),
+                Callee::Definition(id) => {
+                    let definition = &walker.program.model().definitions[id.0 as usize];
+                    Closure {
+                        params: definition.params[..].into(),
+                        body: definition.body.clone(),
+                        scope: Scope::default(),
+                    }
+                }
+            };
+            let scope = params.iter().zip(args).fold(scope, |scope, (&param, arg)| scope.bind(param, arg));
+            walker.active.entry(callee).or_default().push(walker.conditions.len());
+            let result = walker.eval(&body, &scope);
+            walker.active.entry(callee).or_default().pop();
+            result
+        })
+    }
+
+    /// Whether a nested call cannot be reached, or is past the capacity. Calling it undefined is then safe: if that
+    /// does matter, the evaluator will not confirm the error.
+    fn cuts_recursion(&mut self, callee: Callee) -> bool {
+        let calls = &self.active[&callee];
+        let has_branched = calls.last().is_some_and(|&last| last < self.conditions.len());
+        let is_too_deep = calls.len() > self.capacity * KNOWN_DEPTH_FACTOR
+            || (has_branched && calls.windows(2).filter(|pair| pair[0] < pair[1]).count() > self.capacity);
+        self.truncated |= is_too_deep;
+        is_too_deep
+            || (has_branched && {
+                let reached = self.values.terms.all(self.conditions.iter().copied());
+                !self.is_possible(reached)
+            })
+    }
+}
