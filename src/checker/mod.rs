@@ -7,7 +7,7 @@ pub(crate) use question::Question;
 
 use crate::engine::SharedWriter;
 use crate::progress::Callback;
-use crate::{Deadlock, Engine, Progress, Spec};
+use crate::{Deadlock, Encoding, Engine, Progress, Spec, Techniques, encodings};
 use bmc_ir::{Budget, Request};
 use bmc_smt::SolverKind;
 use std::io::Write;
@@ -25,7 +25,8 @@ pub struct Checker {
     deadlock: Option<Deadlock>,
     engine: Engine,
     solver: SolverKind,
-    encoding: String,
+    encoding: Arc<dyn Encoding>,
+    techniques: Techniques,
     smt_dump: Option<SharedWriter>,
     threads: Option<NonZero<usize>>,
     timeout: Option<Duration>,
@@ -46,7 +47,8 @@ impl Checker {
             deadlock: None,
             engine: Engine::Auto,
             solver: SolverKind::Auto,
-            encoding: "auto".to_owned(),
+            encoding: encodings().swap_remove(0),
+            techniques: Techniques::default(),
             smt_dump: None,
             threads: None,
             timeout: None,
@@ -116,9 +118,14 @@ impl Checker {
         Checker { solver, ..self }
     }
 
-    /// Chooses the encoding of the symbolic engine, by name.
-    pub fn encoding(self, name: impl Into<String>) -> Checker {
-        Checker { encoding: name.into(), ..self }
+    /// Chooses the encoding of the symbolic engine: one of [`encodings`], or your own.
+    pub fn encoding(self, encoding: Arc<dyn Encoding>) -> Checker {
+        Checker { encoding, ..self }
+    }
+
+    /// Switches single techniques off.
+    pub fn techniques(self, techniques: Techniques) -> Checker {
+        Checker { techniques, ..self }
     }
 
     /// Writes what the solver is asked as an SMT-LIB script.

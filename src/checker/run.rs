@@ -55,6 +55,7 @@ impl Checker {
             deadlock: question.deadlock,
             solver: self.solver,
             encoding: self.encoding.clone(),
+            techniques: self.techniques,
             smt_dump: self.smt_dump.clone(),
             threads: self.threads.or_else(|| available_parallelism().ok()).map_or(1, NonZero::get),
             budget,

@@ -4,9 +4,17 @@
 //! state within `d` steps, the action invariants of the steps that lead there, and an undefined operation or a deadlock
 //! in the step out of any such state. The step out of a state at the bound is only taken to look for deadlocks.
 
+mod compiled;
 pub(crate) mod explicit;
+mod portfolio;
+pub(crate) mod symbolic;
+mod techniques;
+mod turns;
+
+pub use techniques::Techniques;
 
 use crate::progress::Tracker;
+use bmc_encodings::Encoding;
 use bmc_eval::Program;
 use bmc_ir::{Budget, Finding, Model, Stop};
 use bmc_smt::SolverKind;
@@ -26,10 +34,7 @@ pub enum Engine {
 
 impl Engine {
     pub(crate) fn check(self, task: &Task) -> Verdict {
-        match self {
-            Engine::Auto | Engine::Explicit => explicit::check(task),
-            Engine::Symbolic => Verdict::Failed("there is no symbolic engine".to_owned()),
-        }
+        portfolio::race(self, task)
     }
 }
 
@@ -44,8 +49,8 @@ pub(crate) struct Task {
     pub checked: Option<usize>,
     pub deadlock: Deadlock,
     pub solver: SolverKind,
-    /// The name of the encoding.
-    pub encoding: String,
+    pub encoding: Arc<dyn Encoding>,
+    pub techniques: Techniques,
     /// Where to write the solver's input as SMT-LIB.
     pub smt_dump: Option<SharedWriter>,
     /// At least 1.

@@ -233,7 +233,8 @@ fn every_state_is_found_at_its_distance() {
         let states = naive::search(&circuit, &inputs).states;
         for (index, (distance, state)) in states.iter().rev().step_by(states.len() / 12 + 1).enumerate() {
             circuit.bad = vec![naive::is_state(&mut circuit, state)];
-            let search = |bound| Search::new(circuit.clone(), bound, Reductions { patience: 0, ..Reductions::default() });
+            let search =
+                |bound| Search::new(circuit.clone(), bound, Reductions { patience: 0, ..Reductions::default() });
             let (outcome, _) = run(&search(Some(*distance)), Search::unroll);
             assert!(matches!(outcome, Outcome::Found { paths, .. } if paths[0].steps() == *distance), "seed {seed}");
             if index == 0 {

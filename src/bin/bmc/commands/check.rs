@@ -5,11 +5,13 @@ use crate::ending::Ending;
 use crate::files::OutputFile;
 use crate::options::{ModelOptions, SpecOptions};
 use crate::session::{Session, supervise};
+use bmc::Encoding;
 use bmc::{Checker, Deadlock, Diagnostic, Engine, Error, Outcome, Progress, Report, SolverKind, Spec, Stage, Trace};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::Value as Json;
 use std::num::NonZero;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 const ENGINES: &[(&str, Engine)] =
     &[("auto", Engine::Auto), ("symbolic", Engine::Symbolic), ("explicit", Engine::Explicit)];
@@ -47,8 +49,8 @@ pub struct Check {
     #[arg(long, help_heading = "Search", default_value = "auto", value_parser = one_of(SOLVERS))]
     solver: SolverKind,
     /// How the symbolic engine turns values into terms
-    #[arg(long, help_heading = "Search", value_name = "NAME", default_value = "auto")]
-    encoding: String,
+    #[arg(long, help_heading = "Search", default_value = "auto", value_parser = encoding_parser())]
+    encoding: Arc<dyn Encoding>,
     /// Use at most this many threads [default: one for each core]
     #[arg(long, help_heading = "Search", value_name = "N")]
     threads: Option<NonZero<usize>>,
@@ -90,7 +92,8 @@ impl Check {
     }
 
     fn checker(&self, spec: &Spec) -> Checker {
-        let mut checker = self.model.checker(spec).engine(self.engine).solver(self.solver).encoding(&self.encoding);
+        let mut checker =
+            self.model.checker(spec).engine(self.engine).solver(self.solver).encoding(self.encoding.clone());
         checker = if self.unbounded { checker.unbounded() } else { checker.max_steps(self.max_steps) };
         if self.deadlock || self.no_deadlock {
             checker = checker.deadlock(if self.deadlock { Deadlock::AnyState } else { Deadlock::Off });
@@ -163,4 +166,11 @@ fn depth_as_json(Progress { engine, depth, elapsed, figures, .. }: &Progress) ->
 fn depth_as_text(Progress { engine, depth, elapsed, figures, .. }: &Progress) -> String {
     let figures: String = figures.iter().map(|(name, figure)| format!(", {name} {figure}")).collect();
     format!("depth {depth} at {:.3} s by {engine}{figures}", elapsed.as_secs_f64())
+}
+
+fn encoding_parser() -> impl TypedValueParser<Value = Arc<dyn Encoding>> {
+    let names: Vec<String> = bmc::encodings().iter().map(|encoding| encoding.name().to_owned()).collect();
+    let named =
+        |name: String| bmc::encodings().into_iter().find(|encoding| encoding.name() == name).ok_or("no such encoding");
+    PossibleValuesParser::new(names.into_iter().map(|name| &*name.leak())).try_map(named)
 }

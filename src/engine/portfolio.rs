@@ -1,0 +1,109 @@
+//! Racing engines. Only an answer that no other engine could improve on ends the race, so the verdict and the length
+//! do not depend on who wins.
+
+use super::turns::{Turn, Turns};
+use super::{Deadlock, Engine, Task, Verdict, compiled, explicit, symbolic};
+use bmc_ir::{Finding, Stop};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::Duration;
+
+/// How often the budget is looked at while engines run. They may be in a call that cannot be interrupted.
+const POLL: Duration = Duration::from_millis(20);
+
+/// Takes an engine's answers. Any that are not final may come before its last.
+pub(super) type Answers<'a> = &'a dyn Fn(Verdict);
+
+struct Entry {
+    run: fn(&Task, &Turn, Answers),
+    /// Its part of the time, relative to the others.
+    share: f64,
+    /// How long the first entry runs before this one starts, when they must share a core.
+    delay: Duration,
+}
+
+const fn entry(run: fn(&Task, &Turn, Answers), share: f64, delay_micros: u64) -> Entry {
+    Entry { run, share, delay: Duration::from_micros(delay_micros) }
+}
+
+const STEP: Entry = entry(|task, _, answer| answer(symbolic::check(task)), 1.0, 0);
+const REASON: Entry = entry(compiled::reason, 1.0, 1500);
+const ENUMERATE: Entry = entry(compiled::enumerate, 1.0, 3000);
+const EVALUATE: Entry = entry(|task, _, answer| answer(explicit::check(task)), 0.4, 500);
+
+/// The first entry suits every spec, unless it is switched off, and its reason for stopping is the one reported.
+fn entries(engine: Engine, task: &Task) -> Vec<Entry> {
+    let (techniques, is_symbolic, is_explicit) =
+        (task.techniques, engine != Engine::Explicit, engine != Engine::Symbolic);
+    if is_symbolic && task.smt_dump.is_some() {
+        // A script must be the dialogue of one solver.
+        return vec![STEP];
+    }
+    // A circuit cannot ask whether all paths are stuck.
+    let compiles = task.deadlock != Deadlock::AllPaths;
+    let entries = [
+        (STEP, is_symbolic && techniques.stepping),
+        (EVALUATE, is_explicit && techniques.evaluation),
+        (REASON, is_symbolic && compiles && (techniques.unrolling || techniques.induction || techniques.ic3)),
+        (ENUMERATE, is_explicit && compiles && techniques.enumeration),
+    ];
+    entries.into_iter().filter_map(|(entry, is_on)| is_on.then_some(entry)).collect()
+}
+
+pub(super) fn race(engine: Engine, task: &Task) -> Verdict {
+    // Explicit searches spread over the cores themselves, so alone they take turns on all of them at once.
+    let (cores, threads) = if engine == Engine::Explicit { (1, task.threads) } else { (task.threads, 1) };
+    let (turns, budget, (sender, answers)) = (Turns::new(cores), task.budget.child(None), mpsc::channel());
+    for (rank, entry) in entries(engine, task).into_iter().enumerate() {
+        let (task, sender): (_, Sender<(usize, Verdict)>) = (Task { threads, ..task.clone() }, sender.clone());
+        turns.spawn(entry.share, entry.delay, &budget, move |budget, turn| {
+            (entry.run)(&Task { budget, ..task }, turn, &|verdict| _ = sender.send((rank, verdict)));
+        });
+    }
+    drop(sender);
+    let mut standing = Standing::default();
+    let verdict = loop {
+        match answers.recv_timeout(POLL) {
+            Ok((rank, verdict)) => {
+                if let Some(verdict) = standing.hear(rank, verdict) {
+                    break verdict;
+                }
+            }
+            Err(RecvTimeoutError::Timeout) if task.budget.check().is_ok() => {}
+            Err(_) => break standing.unfinished(task.budget.check().err()),
+        }
+    };
+    budget.cancel();
+    verdict
+}
+
+/// What is known before a final answer.
+#[derive(Default)]
+struct Standing {
+    /// The shortest finding so far, which is not known to be the shortest of all.
+    finding: Option<Finding>,
+    stop: Option<Stop>,
+}
+
+impl Standing {
+    fn hear(&mut self, rank: usize, verdict: Verdict) -> Option<Verdict> {
+        let known = self.finding.as_ref().map(|finding| finding.trace().steps());
+        let is_shorter = |finding: &Finding| known.is_none_or(|known| finding.trace().steps() <= known);
+        match verdict {
+            Verdict::Stopped(stop) => self.stop = if rank == 0 { Some(stop) } else { self.stop.take() },
+            Verdict::Found { finding, shortest: false } if is_shorter(&finding) => self.finding = Some(finding),
+            Verdict::Found { shortest: false, .. } => {}
+            Verdict::Found { ref finding, .. } if is_shorter(finding) => return Some(verdict),
+            _ if known.is_none() || matches!(verdict, Verdict::Failed(_)) => return Some(verdict),
+            _ => return Some(Verdict::Failed("one engine missed a trace that another found".to_owned())),
+        }
+        None
+    }
+
+    fn unfinished(self, spent: Option<Stop>) -> Verdict {
+        match (self.finding, spent.or(self.stop)) {
+            (Some(finding), _) => Verdict::Found { finding, shortest: false },
+            (None, Some(stop)) => Verdict::Stopped(stop),
+            (None, None) => Verdict::Failed("an engine ended without an answer".to_owned()),
+        }
+    }
+}
