@@ -2,5 +2,5 @@
 EXTENDS Naturals
 
 factorial[n \in Nat] == fold( *, 1, 1..n)
-choose(n, k) == factorial[n] \div (factorial[n - k] * factorial[k])
+choose(n, k) == IF k > n THEN 0 ELSE factorial[n] \div (factorial[n - k] * factorial[k])
 ====

@@ -14,7 +14,11 @@ Max(S) == fold(LAMBDA greatest, x : IF x > greatest THEN x ELSE greatest, Min(S)
 Choices(sets) == fold(LAMBDA picks, S : {picked \cup {x} : picked \in picks, x \in S}, {{}}, sets)
 ChooseUnique(S, Test(_)) == LET fits == {x \in S : Test(x)} IN CHOOSE x \in fits : fits = {x}
 
+\* A subset is kept only while the members still to come can bring it to the right size.
 kSubset(size, S) ==
-    LET grow(subsets, x) == subsets \cup {T \cup {x} : T \in {U \in subsets : Cardinality(U) < size}}
-    IN {T \in fold(grow, {{}}, S) : Cardinality(T) = size}
+    LET grow(so_far, x) ==
+            [left |-> so_far.left - 1,
+             subsets |-> {T \in so_far.subsets \cup {U \cup {x} : U \in so_far.subsets} :
+                             Cardinality(T) \in (size - so_far.left + 1)..size}]
+    IN IF size \in 0..Cardinality(S) THEN fold(grow, [left |-> Cardinality(S), subsets |-> {{}}], S).subsets ELSE {}
 ====

@@ -53,7 +53,7 @@ FoldSeq(op(_, _), base, s) == fold(LAMBDA result, x : op(x, result), base, s)
 FoldLeftDomain(op(_, _), base, s) == fold(op, base, DOMAIN s)
 FoldRightDomain(op(_, _), s, base) == FoldRight(op, sorted(DOMAIN s), base)
 
-FlattenSeq(parts) == IF Len(parts) = 0 THEN <<>> ELSE fold(\o, Head(parts), Tail(parts))
+FlattenSeq(parts) == IF Len(parts) = 0 THEN parts ELSE fold(\o, Head(parts), Tail(parts))
 Zip(s, t) == [i \in DOMAIN s \cap DOMAIN t |-> <<s[i], t[i]>>]
 Interleave(s, t) ==
     CASE Len(s) = Len(t) ->

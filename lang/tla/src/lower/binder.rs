@@ -43,7 +43,7 @@ impl Pattern<'_> {
 }
 
 /// Binds the names of a function's bounds to the parts of a key.
-fn with_key<'a>(bounds: &[Bound], key: &Expr, env: &Env<'a>) -> Env<'a> {
+pub fn with_key<'a>(bounds: &[Bound], key: &Expr, env: &Env<'a>) -> Env<'a> {
     let patterns = patterns(bounds);
     let mut values = Vec::new();
     for (position, (pattern, _)) in patterns.iter().enumerate() {

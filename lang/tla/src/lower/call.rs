@@ -218,7 +218,7 @@ impl<'a> Lowerer<'a> {
         if super::binder::is_outsider(body) {
             return Ok(Expr::constant(Value::Model(head.name.text.clone()), body.span));
         } else if self.catalog[head.symbol].facts.generates {
-            return self.typed(body, &self.annotations.type_in(head.comments), env, mode);
+            return self.typed(body, &self.annotations.type_in(head.comments), &[], env, mode);
         }
         self.expr(body, env, mode)
     }

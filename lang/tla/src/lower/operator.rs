@@ -106,7 +106,7 @@ impl<'a> Lowerer<'a> {
         let ((left, right), level) = self.measured(|lowerer| {
             let left = lowerer.expr(&args[0], env, mode.operand())?;
             let right = match lowerer.type_beside(op, &left) {
-                Some(expected) => lowerer.typed(&args[1], &expected, env, mode.operand())?,
+                Some(expected) => lowerer.typed(&args[1], &expected, &[], env, mode.operand())?,
                 None => lowerer.expr(&args[1], env, mode.operand())?,
             };
             Ok((left, right))

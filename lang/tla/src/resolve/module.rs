@@ -2,7 +2,7 @@
 
 use super::{Catalog, Level, Meaning, OpenModule, Resolver, Scope, Visible};
 use crate::primitive::Primitive;
-use crate::syntax::{Declaration, Definition, Module, Name, Parser, Symbol, Unit, module_headers};
+use crate::syntax::{Declaration, Definition, Module, Name, Node, Parser, Symbol, Unit, module_headers};
 use crate::{Fallible, library, other_error, stopped, syntax_error};
 use bmc_ir::{FileId, Span, Text, nearest};
 use std::io::ErrorKind;
@@ -168,23 +168,9 @@ impl Resolver<'_> {
                 Ok(())
             }
             Unit::Local(unit) => self.unit(*unit, false),
-            Unit::Assumption(name, formula) => {
-                let span = formula.span;
-                let name = name.unwrap_or_else(|| Name { text: "ASSUME".into(), span });
-                let assumption = self.global(Definition::new(name, Vec::new(), formula), true)?;
-                self.at_most(Level::Constant, self.catalog[assumption.head.symbol].facts, span, "an assumption");
-                self.module.scope.assumptions.push(assumption);
-                Ok(())
-            }
+            Unit::Assumption(name, formula) => self.assumption(name, formula),
             Unit::Theorem(theorem) => {
-                // Its statement may use the proof libraries, whose names are unknown here. Then nothing else can use it.
-                let (known_errors, name) = (self.errors.len(), theorem.head.name.text.clone());
-                let is_new = self.lookup(&name).is_none();
-                if is_new && (self.global(theorem, true).is_err() || self.errors.len() > known_errors) {
-                    self.errors.truncate(known_errors);
-                    self.module.scope.names.swap_remove(&name);
-                    (self.locals, self.open_params) = (Vec::new(), 0);
-                }
+                self.theorem(theorem);
                 Ok(())
             }
             Unit::Module(module) => {
@@ -196,6 +182,31 @@ impl Resolver<'_> {
                 self.catalog.modules.insert(name, scope);
                 Ok(())
             }
+        }
+    }
+
+    fn assumption(&mut self, name: Option<Name>, formula: Node) -> Fallible<()> {
+        let span = formula.span;
+        let assumption = match name {
+            Some(name) => self.global(Definition::new(name, Vec::new(), formula), true)?,
+            None => {
+                let mut lines = self.catalog.sources.text(span).unwrap_or_default().lines();
+                let text = [lines.next().unwrap_or_default(), lines.next().map_or("", |_| " ...")].concat().into();
+                Arc::new(self.formula(Name { text, span }, formula, false)?)
+            }
+        };
+        self.at_most(Level::Constant, self.catalog[assumption.head.symbol].facts, span, "an assumption");
+        self.module.scope.assumptions.push(assumption);
+        Ok(())
+    }
+
+    /// A statement may use the names of the proof libraries, which are unknown here. Then it defines nothing.
+    fn theorem(&mut self, theorem: Definition) {
+        let (known_errors, name) = (self.errors.len(), theorem.head.name.text.clone());
+        if self.lookup(&name).is_none() && (self.global(theorem, true).is_err() || self.errors.len() > known_errors) {
+            self.errors.truncate(known_errors);
+            self.module.scope.names.swap_remove(&name);
+            (self.locals, self.open_params) = (Vec::new(), 0);
         }
     }
 
@@ -222,9 +233,7 @@ impl Resolver<'_> {
 
     fn global(&mut self, mut definition: Definition, is_exported: bool) -> Fallible<Arc<Definition>> {
         let symbol = self.definition(&mut definition)?;
-        if &*definition.head.name.text != "ASSUME" {
-            self.publish(&definition.head.name, symbol, is_exported)?;
-        }
+        self.publish(&definition.head.name, symbol, is_exported)?;
         let definition = Arc::new(definition);
         self.catalog[symbol].meaning = Meaning::Definition(definition.clone());
         Ok(definition)

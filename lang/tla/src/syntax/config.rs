@@ -112,14 +112,14 @@ impl Parser<'_> {
     }
 
     fn setting(&mut self) -> Fallible<Setting> {
-        let name = self.token_name();
+        let name = self.operator_name()?;
         let is_value = self.eat("=");
         if !is_value && !self.eat("<-") {
             return Err(self.expected(&format!("`=` or `<-` after `{}`", name.text)));
         }
         let module = if self.eat("[") { self.list_until("]", Self::name)?.pop() } else { None };
         let replacement =
-            if is_value { Replacement::Value(self.value()?) } else { Replacement::Definition(self.name()?) };
+            if is_value { Replacement::Value(self.value()?) } else { Replacement::Definition(self.operator_name()?) };
         Ok(Setting { name, module, replacement })
     }
 

@@ -65,6 +65,11 @@ impl Parser<'_> {
         }
     }
 
+    /// A name, or an operator's symbol.
+    pub(super) fn operator_name(&mut self) -> Fallible<Name> {
+        if self.fixity_ahead(0) == Fixity::None { self.name() } else { Ok(self.token_name()) }
+    }
+
     fn variable(&mut self) -> Fallible<Declaration> {
         Ok(Declaration { comments: self.gap(), ..self.bound_name()? })
     }
@@ -153,7 +158,7 @@ impl Parser<'_> {
         self.bump();
         let module = self.name()?;
         let substitution = |parser: &mut Self| {
-            let name = if parser.fixity_ahead(0) == Fixity::None { parser.name()? } else { parser.token_name() };
+            let name = parser.operator_name()?;
             parser.expect("<-")?;
             Ok((name, parser.argument()?))
         };

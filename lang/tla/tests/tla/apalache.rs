@@ -34,6 +34,8 @@ fn gen_makes_every_value_up_to_a_size() {
     }
     let shared = "Init == LET \\* @type: Bool;\n b == Gen(1) IN x = <<b, b, Gen(1)>>";
     assert_eq!(typed("Seq(Bool)", shared).states_after(0).len(), 4);
+    let each = r"Init == x = [i \in {1, 2} |-> [j \in {3} |-> Gen(1)]]";
+    assert_eq!(typed("Int -> Int -> NODE", each).states_after(0).len(), 4);
     let names = typed("NODE", r#"Known == {"a_OF_NODE", "b"}  Init == x = Gen(1)"#).states_after(0);
     assert_eq!(names, [r#""a_OF_NODE""#, r#""fresh1_OF_NODE""#]);
 }

@@ -80,6 +80,6 @@ fn faults_point_into_the_file() {
 
 #[test]
 fn a_module_of_assumptions_needs_no_behaviour() {
-    let model = spec("ASSUME Named == TRUE  ASSUME Named").model();
-    assert_eq!(model.assumptions.iter().map(|assumption| &*assumption.name).collect::<Vec<_>>(), ["Named", "ASSUME"]);
+    let model = spec("ASSUME Named == TRUE  ASSUME ~~Named").model();
+    assert_eq!(model.assumptions.iter().map(|assumption| &*assumption.name).collect::<Vec<_>>(), ["Named", "~~Named"]);
 }

@@ -38,7 +38,8 @@ fn community_modules() {
         LongestCommonPrefix({<<1, 2, 3>>, <<1, 2, 4>>}) = <<1, 2>> /\ IsSuffix(<<2>>, <<1, 2>>)
         ReplaceAllSubSeqs(<<0>>, <<1, 1>>, <<1, 1, 1, 2>>) = <<0, 1, 2>>
         RemoveFirst(InsertAt(<<1, 2>>, 2, 2), 2) = <<1, 2>> /\ AntiFunction(<<2, 3, 1>>) = <<3, 1, 2>>
-        SumBag(BagAdd(<<1, 1>>, 2)) = 5
+        SumBag(BagAdd(<<1, 1>>, 2)) = 5 /\ FoldBag(Append, <<>>, <<2, 1>>) = <<1, 1, 2>>
+        kSubset(40, 1..40) = {1..40} /\ kSubset(0, {}) = {{}} /\ kSubset(1, {}) = {} /\ choose(0, 1) = 0
         <<12 & 10, 12 | 10, 12 ^^ 10, Not(5), shiftR(12, 2), choose(5, 2)>> = <<8, 14, 6, 2, 3, 10>>",
     );
     spec("EXTENDS DyadicRationals").holds("Add(Half(One), Half(One)) = One");
