@@ -1,36 +1,38 @@
-// A bank that approves a withdrawal when it is requested, and pays it later without looking again.
+// A bank that approves a card payment and settles it later, but lets the money be withdrawn in between.
 module bank {
   pure val CUSTOMERS = Set("alice", "bob")
-  pure val CHANNELS = Set("atm", "web")
 
   var balance: str -> int
-  var approved: Set[{ who: str, via: str, amount: int }]
+  var held: str -> int
 
   action init = all {
-    balance' = CUSTOMERS.mapBy(_ => 100),
-    approved' = Set(),
+    balance' = Map("alice" -> 100, "bob" -> 200),
+    held' = CUSTOMERS.mapBy(_ => 0),
   }
 
-  action request = {
+  action approve(who, amount) = all {
+    held.get(who) + amount <= balance.get(who),
+    held' = held.setBy(who, old => old + amount),
+    balance' = balance,
+  }
+
+  action withdraw(who, amount) = all {
+    amount <= balance.get(who),
+    balance' = balance.setBy(who, old => old - amount),
+    held' = held,
+  }
+
+  action settle(who, amount) = all {
+    amount <= held.get(who),
+    balance' = balance.setBy(who, old => old - amount),
+    held' = held.setBy(who, old => old - amount),
+  }
+
+  action step = {
     nondet who = CUSTOMERS.oneOf()
-    nondet via = CHANNELS.oneOf()
     nondet amount = Set(20, 60).oneOf()
-    all {
-      amount <= balance.get(who),
-      approved' = approved.union(Set({ who: who, via: via, amount: amount })),
-      balance' = balance,
-    }
+    any { approve(who, amount), withdraw(who, amount), settle(who, amount) }
   }
-
-  action pay = {
-    nondet payment = approved.oneOf()
-    all {
-      balance' = balance.setBy(payment.who, old => old - payment.amount),
-      approved' = approved.exclude(Set(payment)),
-    }
-  }
-
-  action step = any { request, pay }
 
   val noOverdraft = CUSTOMERS.forall(who => balance.get(who) >= 0)
 }

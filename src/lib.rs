@@ -9,7 +9,7 @@
 //! #   std::env::set_current_dir("examples").expect("tests run in the package's folder");
 //!     let spec = Spec::load("bank.qnt")?;
 //!     let report = Checker::new(&spec).invariant("noOverdraft").max_steps(20).run()?;
-//! #   assert_eq!(report.outcome.trace().map(bmc::Trace::steps), Some(4));
+//! #   assert_eq!(report.outcome.trace().map(bmc::Trace::steps), Some(3));
 //!     match report.outcome {
 //!         Outcome::Violated { property, trace } => println!("{property} fails after {} steps:\n{trace}", trace.steps()),
 //!         other => println!("{other}"),
@@ -34,8 +34,8 @@ pub use bmc_ir::{
     BigInt, Binder, Budget, Diagnostic, Dialect, Int, ItfError, Kind, Op, Position, Rejection, Set, Sources, Span,
     Stage, Step, Stop, Table, Text, Trace, Type, Value, Variable,
 };
-pub use bmc_smt::{SolverKind, z3_version};
 pub use bmc_search::Reductions;
+pub use bmc_smt::{SolverKind, z3_version};
 pub use bmc_tla::Config;
 pub use builder::{Builder, Operator, Term};
 pub use checker::Checker;

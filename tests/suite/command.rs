@@ -64,7 +64,7 @@ fn writes_the_trace_as_itf() {
     let report = json_of(check_bank().arg("--mbt").arg("--out-itf").arg(&path));
     let written: Json = serde_json::from_str(&fs::read_to_string(path).unwrap()).unwrap();
     assert_eq!(written, report["trace"]);
-    assert_eq!(written["states"][4]["mbt::actionTaken"], "pay");
+    assert_eq!(written["states"][3]["mbt::actionTaken"], "settle");
 }
 
 fn never_writes_over_an_input() {

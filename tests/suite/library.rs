@@ -1,5 +1,6 @@
 //! The public API: limits, progress, resuming, state counts and the builder.
 
+use crate::setups::reference;
 use bmc::{Budget, Builder, Checker, Deadlock, Engine, Loader, Op, Outcome, Spec, Stop, Term, Trace, Value};
 use libtest_mimic::Trial;
 use std::num::NonZero;
@@ -46,14 +47,14 @@ fn results_cross_threads() {
 fn reports_each_depth_once() {
     let depths = Arc::new(Mutex::new(Vec::new()));
     let seen = depths.clone();
-    let checker = Checker::new(&counter()).engine(Engine::Explicit).max_steps(3);
+    let checker = reference(Checker::new(&counter())).max_steps(3);
     checker.on_progress(move |progress| seen.lock().unwrap().push(progress.depth)).run().unwrap();
     assert_eq!(*depths.lock().unwrap(), [0, 1, 2, 3]);
 }
 
 fn cancelling_keeps_the_depth_reached() {
     let budget = Budget::default();
-    let checker = Checker::new(&counter()).engine(Engine::Explicit).unbounded().budget(budget.clone());
+    let checker = reference(Checker::new(&counter())).unbounded().budget(budget.clone());
     let cancel_at_five = move |progress: &bmc::Progress| {
         if progress.depth == 5 {
             budget.cancel();
@@ -103,7 +104,7 @@ fn subsets(constrained: bool) -> Spec {
 
 fn counts_states_alike_on_any_number_of_threads() {
     let traces = [1, 2, 5].map(|threads| {
-        let checker = Checker::new(&subsets(false)).engine(Engine::Explicit).threads(NonZero::new(threads).unwrap());
+        let checker = reference(Checker::new(&subsets(false))).threads(NonZero::new(threads).unwrap());
         let report = checker.clone().unbounded().run().unwrap();
         assert!(matches!(report.outcome, Outcome::Proved));
         assert_eq!(report.states, Some(4096));

@@ -4,7 +4,7 @@
 //! length of the trace if there is one. `ok bounded` means that it fails past the bound, and must not be called complete.
 
 use crate::command::{bmc, files_under, json_of};
-use crate::setups::{SETUPS, Setup};
+use crate::setups;
 use libtest_mimic::{Failed, Trial};
 use std::fs;
 use std::path::Path;
@@ -16,20 +16,21 @@ pub fn trials() -> Vec<Trial> {
         let comments = text.lines().map_while(|line| line.strip_prefix("// ").or(line.strip_prefix("\\* ")));
         let cases = comments.filter(|line| line.starts_with("check ")).filter_map(|line| line.rsplit_once(" => "));
         for (number, (command, expected)) in (1..).zip(cases) {
-            trials.extend(SETUPS.iter().map(|setup| {
-                let (path, command, expected) = (path.clone(), command.to_owned(), expected.to_owned());
+            for setup in setups::all() {
+                let Some(flags) = setup.flags else { continue };
+                let (path, command, expected) = (path.clone(), format!("{command} {flags}"), expected.to_owned());
                 let name = format!("specs::{}::{}::{number}", setup.name, path.display());
-                Trial::test(name, move || check(&path, &command, &expected, setup))
-            }));
+                trials.push(Trial::test(name, move || check(&path, &command, &expected)));
+            }
         }
     }
     trials
 }
 
-fn check(path: &Path, command: &str, expected: &str, setup: &Setup) -> Result<(), Failed> {
+fn check(path: &Path, command: &str, expected: &str) -> Result<(), Failed> {
     let mut run = bmc();
     run.args(shlex::split(command).ok_or("unbalanced quotes")?).arg(path.file_name().ok_or("no name")?);
-    let report = json_of(run.args(setup.flags).arg("--timeout=60").current_dir(path.parent().ok_or("no folder")?));
+    let report = json_of(run.arg("--timeout=60").current_dir(path.parent().ok_or("no folder")?));
     let verdict = report["verdict"].as_str().ok_or("no verdict")?;
     let found = match verdict {
         "violation" | "deadlock" | "error" => format!("{verdict} {}", report["steps"]),

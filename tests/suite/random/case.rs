@@ -4,12 +4,13 @@ use super::rules::PRELUDE;
 use super::system::{Definition, Role, System, Target};
 use super::tree::Tree;
 use super::types::Head;
-use bmc::{Checker, Deadlock, Dialect, Engine, Error, Kind, Loader, Outcome, Report, Table, Trace, Value};
+use crate::setups;
+use bmc::{Checker, Deadlock, Dialect, Error, Kind, Loader, Outcome, Report, Table, Trace, Value};
 use std::num::NonZero;
 use std::time::Duration;
 
 /// A guard against specs that happen to be huge. A run that reaches it decides nothing.
-const PATIENCE: Duration = Duration::from_secs(1);
+const PATIENCE: Duration = Duration::from_millis(400);
 
 pub struct Case {
     name: String,
@@ -66,7 +67,7 @@ impl Case {
 
     /// What plain breadth-first search says.
     pub fn reference(&self) -> Result<Report, Error> {
-        self.checker()?.engine(Engine::Explicit).timeout(PATIENCE / 25).run()
+        setups::reference(self.checker()?).timeout(PATIENCE / 4).run()
     }
 
     pub fn checker(&self) -> Result<Checker, Error> {

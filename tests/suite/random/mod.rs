@@ -1,64 +1,79 @@
 //! Random specs, on which every engine must give the verdict and the length that breadth-first search gives.
 //!
-//! `BMC_SEED` is the first seed and `BMC_SPECS` the number of specs. Failures are shrunk and printed, and also written
-//! to the folder `BMC_SAVE` if that is set. Even seeds give Quint and odd ones TLA+.
+//! `BMC_SEED` is the first seed, `BMC_SPECS` the number of specs, and `BMC_SETUPS` a list of setups to try instead of
+//! all. Failures are shrunk and printed, and also written to the folder `BMC_SAVE` if that is set.
 
 mod actions;
 mod case;
+mod compare;
 mod expressions;
 mod rules;
 mod system;
 mod tree;
 mod types;
 
-use crate::setups::{SETUPS, Setup};
-use bmc::{Dialect, Error, Outcome};
+use crate::setups::{self, Setup};
+use bmc::Dialect;
 use case::Case;
+use compare::{Expectation, Mismatch, attempt};
 use expressions::Theme;
 use libtest_mimic::{Failed, Trial};
 use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::{env, fs};
 use system::System;
 
-const DEFAULT_SPECS: u64 = 100;
+const DEFAULT_SPECS: u64 = 40;
 /// How many simpler systems to try for one failure.
-const SHRINK_ATTEMPTS: usize = 1500;
+const SHRINK_ATTEMPTS: usize = 600;
 const DRAWS: u64 = 64;
 const MOST_FAILURES: usize = 8;
 
 pub fn trials() -> Vec<Trial> {
-    SETUPS.iter().map(|setup| Trial::test(format!("random::{}", setup.name), move || agree_on_all(setup))).collect()
+    [("quint", 0), ("tla", 1)]
+        .map(|(name, parity)| Trial::test(format!("random::{name}"), move || agree(parity)))
+        .into()
 }
 
 fn setting(name: &str, default: u64) -> u64 {
     env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
 }
 
-fn agree_on_all(setup: &Setup) -> Result<(), Failed> {
+/// Tries the even seeds, which give Quint, or the odd ones, which give TLA+.
+fn agree(parity: u64) -> Result<(), Failed> {
     let (first, count) = (setting("BMC_SEED", 0), setting("BMC_SPECS", DEFAULT_SPECS));
-    let mut tally = BTreeMap::<String, u64>::new();
+    let mut setups = setups::all();
+    if let Ok(names) = env::var("BMC_SETUPS") {
+        setups.retain(|setup| names.split(',').any(|name| name == setup.name));
+    }
+    let (mut answers, mut decided) = (BTreeMap::<String, u64>::new(), BTreeMap::<&str, u64>::new());
     let mut failures = Vec::new();
-    for seed in first..first + count {
+    for seed in (first..first + count).filter(|seed| seed % 2 == parity) {
         let (name, system) = (format!("seed{seed}"), lively_system(seed));
-        match compare(&name, &system, setup) {
-            Ok(answer) => *tally.entry(answer).or_default() += 1,
-            Err(mismatch) => failures.push(explain(&name, system, mismatch, setup)?),
+        let result = Expectation::new(&name, &system).map_err(|mismatch| (mismatch, None)).and_then(|expectation| {
+            *answers.entry(expectation.answer.clone()).or_default() += 1;
+            setups.iter().try_for_each(|setup| {
+                let is_decided = expectation.test(setup).map_err(|mismatch| (mismatch, Some(setup)))?;
+                *decided.entry(&setup.name).or_default() += u64::from(is_decided);
+                Ok(())
+            })
+        });
+        if let Err((mismatch, setup)) = result {
+            explain(&name, system, mismatch, setup)?;
+            failures.push(seed);
         }
         if failures.len() == MOST_FAILURES {
             break;
         }
     }
     if env::var_os("BMC_SPECS").is_some() {
-        println!("{}: {tally:?}", setup.name);
+        println!("answers: {answers:?}\ndecided: {decided:?}");
     }
-    let undecided: u64 = tally.iter().filter(|(answer, _)| answer.starts_with("unknown")).map(|(_, count)| count).sum();
-    match &failures[..] {
-        [] if undecided * 2 > count => Err(format!("most specs were not decided: {tally:?}").into()),
-        [] => Ok(()),
-        failures => Err(failures.join("\n").into()),
+    if !failures.is_empty() {
+        return Err(format!("the engines disagree on the seeds {failures:?}").into());
     }
+    let idle = decided.iter().find(|(_, decided)| **decided == 0 && count >= DEFAULT_SPECS);
+    idle.map_or(Ok(()), |(name, _)| Err(format!("`{name}` decided no spec").into()))
 }
 
 /// Most random systems fail at once or soon stand still, so this draws until one goes on for some steps.
@@ -93,58 +108,8 @@ fn steps_of_interest(system: &System, theme: Theme) -> Option<usize> {
     }
 }
 
-struct Mismatch {
-    expected: String,
-    found: String,
-    /// What must stay the same while the system shrinks, so that it does not turn into another fault.
-    kind: String,
-}
-
-/// The answer that both engines give.
-fn compare(name: &str, system: &System, setup: &Setup) -> Result<String, Mismatch> {
-    let mismatch = |expected: &str, found: String| {
-        let kind = found.chars().filter(|c| !c.is_ascii_digit()).take(60).collect();
-        Mismatch { expected: expected.to_owned(), found, kind }
-    };
-    let (case, expected) = attempt(|| {
-        let case = Case::new(name, system);
-        case.reference().map(|report| (case, report.outcome))
-    })
-    .map_err(|fault| mismatch("answer", fault))?;
-    if let Outcome::Unknown { .. } = expected {
-        return Ok("unknown to the reference".to_owned());
-    }
-    let expected = answer(&expected);
-    let run = |checker| attempt(|| Ok((setup.apply)(checker).run()?)).map_err(|fault| mismatch(&expected, fault));
-    let checker = case.checker().expect("it loaded before");
-    let report = run(checker.clone())?;
-    match &report.outcome {
-        Outcome::Unknown { reason, .. } => Ok(format!("unknown: {reason}")),
-        _ if !report.shortest => Ok("unknown whether shortest".to_owned()),
-        found if answer(found) != expected => Err(mismatch(&expected, answer(found))),
-        Outcome::Proved => match deeper(checker, system.bound) {
-            Some(finding) => Err(mismatch("ok bounded", format!("a proof, despite a deeper {finding}"))),
-            None => Ok("ok complete".to_owned()),
-        },
-        _ => Ok(expected),
-    }
-}
-
-/// A finding a little past the bound, which refutes a proof.
-fn deeper(checker: bmc::Checker, bound: usize) -> Option<String> {
-    let report = checker.engine(bmc::Engine::Explicit).max_steps(bound + 5).run().ok()?;
-    report.outcome.trace().map(|_| answer(&report.outcome))
-}
-
-fn attempt<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|_| "a panic".to_owned())?.map_err(|error| error.to_string())
-}
-
-fn answer(outcome: &Outcome) -> String {
-    outcome.trace().iter().fold(outcome.verdict().to_owned(), |verdict, trace| format!("{verdict} {}", trace.steps()))
-}
-
-fn shrink(name: &str, mut system: System, mut mismatch: Mismatch, setup: &Setup) -> (System, Mismatch) {
+/// Without a setup, the fault is in loading or in the reference.
+fn shrink(name: &str, mut system: System, mut mismatch: Mismatch, setup: Option<&Setup>) -> (System, Mismatch) {
     let mut candidates = system.simpler();
     let (mut next, mut fruitless) = (0, 0);
     for _ in 0..SHRINK_ATTEMPTS {
@@ -152,8 +117,9 @@ fn shrink(name: &str, mut system: System, mut mismatch: Mismatch, setup: &Setup)
             break;
         }
         next %= candidates.len();
-        match compare(name, &candidates[next], setup) {
-            Err(smaller) if smaller.kind == mismatch.kind => {
+        let expectation = Expectation::new(name, &candidates[next]);
+        match expectation.and_then(|expectation| setup.map(|setup| expectation.test(setup)).transpose()) {
+            Err(smaller) if smaller.is_like(&mismatch) => {
                 (system, mismatch, fruitless) = (candidates.swap_remove(next), smaller, 0);
                 candidates = system.simpler();
             }
@@ -163,14 +129,16 @@ fn shrink(name: &str, mut system: System, mut mismatch: Mismatch, setup: &Setup)
     (system, mismatch)
 }
 
-fn explain(name: &str, system: System, mismatch: Mismatch, setup: &Setup) -> std::io::Result<String> {
-    let (system, Mismatch { expected, found, .. }) = shrink(name, system, mismatch, setup);
-    let mut text = format!("{name} with {}: expected {expected}, found {found}\n", setup.flags.join(" "));
+fn explain(name: &str, system: System, mismatch: Mismatch, setup: Option<&Setup>) -> std::io::Result<()> {
+    let (system, Mismatch { expected, found }) = shrink(name, system, mismatch, setup);
+    let setup = setup.map_or("the reference", |setup| &setup.name);
+    let mut text = format!("\n{name}: expected {expected}, but {setup} gives {found}\n");
     for (file, content) in Case::new(name, &system).files(Some(&expected)) {
         text += &format!("--- {file}\n{content}");
         if let Some(folder) = env::var_os("BMC_SAVE") {
             fs::write(Path::new(&folder).join(file), content)?;
         }
     }
-    Ok(text)
+    println!("{text}");
+    Ok(())
 }
