@@ -88,7 +88,7 @@ impl<'a> Lowerer<'a> {
                 return Ok(None);
             } else if varies_in(entry.usage.primed) {
                 let message =
-                    format!("`{}` is recursive and primes this argument, which is not supported", entry.name.text);
+                    format!("`{}` is recursive and may prime this argument, which is not supported", entry.name.text);
                 return Err(other_error(caller.span(arg), message));
             }
             values.push((lowered.expr.clone(), lowered.level));

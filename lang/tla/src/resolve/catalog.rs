@@ -86,6 +86,11 @@ impl Catalog {
         self.modules.get(name).or_else(|| self.modules.get(&Catalog::built_in_key(name))).map(|scope| &**scope)
     }
 
+    /// This symbol and all later ones.
+    pub fn since(&mut self, first: Symbol) -> &mut [Entry] {
+        &mut self.symbols[first.0 as usize..]
+    }
+
     pub fn add(&mut self, entry: Entry) -> Symbol {
         self.symbols.push(entry);
         Symbol(self.symbols.len() as u32 - 1)

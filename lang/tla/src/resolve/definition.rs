@@ -16,7 +16,20 @@ impl Resolver<'_> {
     pub(super) fn recursive(&mut self, declaration: &Declaration) -> Symbol {
         let symbol = self.new_symbol(&declaration.name, vec![0; declaration.arity], Meaning::Pending);
         self.catalog[symbol].is_recursive = true;
+        self.undefined.push((symbol, self.undefined.first().map_or(symbol, |&(_, first)| first)));
         symbol
+    }
+
+    /// Those who called a RECURSIVE operator before its definition ended could not know what it primes. If it primes
+    /// anything, any of their parameters may end up primed.
+    fn finish_recursive(&mut self, symbol: Symbol) {
+        let Some(position) = self.undefined.iter().position(|&(declared, _)| declared == symbol) else { return };
+        let (_, first) = self.undefined.remove(position);
+        if self.catalog[symbol].usage.primed != 0 {
+            for entry in self.catalog.since(first) {
+                (entry.usage.primed, entry.usage.by_name) = (Mask::MAX, Mask::MAX);
+            }
+        }
     }
 
     pub(super) fn check_defined(&mut self, symbol: Symbol) -> Fallible<()> {
@@ -52,6 +65,7 @@ impl Resolver<'_> {
         self.with_params(symbol, &mut definition.params, |resolver| resolver.expression(&mut definition.body))?;
         self.locals.truncate(outer);
         self.catalog[symbol].meaning = Meaning::Local;
+        self.finish_recursive(symbol);
         Ok(symbol)
     }
 

@@ -37,6 +37,8 @@ pub struct Resolver<'r> {
     module: OpenModule,
     /// Names bound inside the current definition, with the innermost binding last.
     locals: Vec<(Text, Symbol)>,
+    /// The RECURSIVE operators not yet defined, each with the first of those whose definitions may call it.
+    undefined: Vec<(Symbol, Symbol)>,
     /// How many parameters the enclosing definitions have.
     open_params: usize,
     /// What has been done with those parameters so far.
@@ -67,6 +69,7 @@ impl<'r> Resolver<'r> {
             loading: Vec::new(),
             module: OpenModule::default(),
             locals: Vec::new(),
+            undefined: Vec::new(),
             open_params: 0,
             usage: Usage::default(),
         };

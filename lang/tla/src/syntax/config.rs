@@ -127,14 +127,14 @@ impl Parser<'_> {
         Ok(match self.peek().class {
             Class::Number => Value::Int(self.number()?.into()),
             Class::String => self.string()?,
-            Class::Word if self.section().is_none() => match self.token_name().text {
-                text if matches!(&*text, "TRUE" | "FALSE") => Value::Bool(&*text == "TRUE"),
-                text => Value::Model(text),
-            },
             _ if self.eat("-") => Value::Int((-self.number()?).into()),
             _ if self.eat("{") => Value::Set(self.values("}")?.into_iter().collect()),
             _ if self.eat("<<") => Value::Table(Table::list(Kind::Function, self.values(">>")?)),
-            _ => return Err(self.expected("a number, a string, a model value or a set of those")),
+            _ => match self.section().is_none().then(|| self.word().ok()).flatten() {
+                Some(Name { text, .. }) if matches!(&*text, "TRUE" | "FALSE") => Value::Bool(&*text == "TRUE"),
+                Some(Name { text, .. }) => Value::Model(text),
+                None => return Err(self.expected("a number, a string, a model value or a set of those")),
+            },
         })
     }
 

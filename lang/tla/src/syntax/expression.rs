@@ -241,7 +241,10 @@ impl Parser<'_> {
     fn segment(&mut self) -> Fallible<Segment> {
         // The selector `!(a, b)` has no name.
         let name = if self.sees("(") { Name { text: "()".into(), span: self.peek().span } } else { self.token_name() };
-        let args = if self.continues_with("(") { self.list_until(")", Self::argument)? } else { Vec::new() };
+        let args = match self.continuation() {
+            Some(Mark { name: "(", .. }) => self.bracketed(|parser| parser.list_until(")", Self::argument))?,
+            _ => Vec::new(),
+        };
         Ok(Segment { name, args })
     }
 

@@ -182,16 +182,19 @@ impl<'p> Parser<'p> {
         Ok(Declaration::new(self.name()?, 0))
     }
 
+    /// A name in a place where a keyword is a name like any other.
+    pub(super) fn word(&mut self) -> Fallible<Name> {
+        if !self.mark_ahead(0).starts_with(char::is_alphabetic) {
+            return self.name();
+        }
+        let span = self.bump().span;
+        Ok(Name { text: self.texts.share(self.source(span)), span })
+    }
+
     /// The name of a field, as a string.
     pub(super) fn field(&mut self) -> Fallible<Node> {
-        let span = self.peek().span;
-        // After a dot, a keyword is a name like any other.
-        if self.mark_ahead(0).starts_with(char::is_alphabetic) {
-            self.bump();
-        } else {
-            self.name()?;
-        }
-        Ok(Form::Literal(Value::Str(self.texts.share(self.source(span)))).at(span))
+        let name = self.word()?;
+        Ok(Form::Literal(Value::Str(name.text)).at(name.span))
     }
 
     pub(super) fn number(&mut self) -> Fallible<BigInt> {

@@ -40,6 +40,13 @@ Next == x' = A(1) + 1 /\ y' = C(1)'";
 }
 
 #[test]
+fn a_recursion_may_prime_only_constant_arguments() {
+    let mutual = "RECURSIVE A(_), B(_)  A(v) == B(v)  B(v) == (x + v)'";
+    assert_eq!(machine(&format!(r"{mutual}  Next == x' = 2 /\ y' = A(5)")).states_after(1), ["2 7"]);
+    machine(&format!(r"{mutual}  Next == x' = 2 /\ y' = A(x)")).fails_with("may prime this argument");
+}
+
+#[test]
 fn unchanged_takes_nested_groups_and_expressions() {
     assert_eq!(machine("a == <<x>>  b == <<a, <<y, a>> >>  Next == UNCHANGED b").states_after(1), ["1 10"]);
     let sum = r"Next == x' \in 0..2 /\ y' \in {9, 10} /\ UNCHANGED (x + y)";

@@ -21,7 +21,7 @@ fn constants_take_values_and_definitions() {
     let constants = spec(
         "EXTENDS Naturals  CONSTANTS N, S, F(_), D  Nil == CHOOSE x : TRUE  Few == 0..N  Next(k) == k + 1  All == Nat",
     );
-    let config = r#"CONSTANTS N = 2 (* note *) S = {a, "a", -1, {TRUE}} F <- Next  a = a  Nil = Nil D = a \* note
+    let config = r#"CONSTANTS N = 2 (* note *) S = {a, "a", -1, {TRUE}} F <- Next  a = a  Nil = NEW D = a \* note
                     CONSTANT Nat <- Few"#;
     constants.config(config).holds(r#"F(N) = 3 /\ All = {0, 1, 2} /\ Nil # D /\ S \ {D, "a", {TRUE}} = {0 - 1}"#);
 }
