@@ -2,10 +2,12 @@
 
 use bmc_smt::{Bool, Cell, Circuit, Command, Substitution, Terms};
 
+use crate::ground::Origin;
 use crate::support::{CellIndex, Cone, index_cells, inputs_below};
 use crate::{Reductions, Target};
 
 /// A circuit that has the same shortest paths to its targets as the one it was made from, and the same variables.
+#[derive(Clone)]
 pub(crate) struct System {
     /// Each engine works on its own clone.
     pub terms: Terms,
@@ -21,10 +23,11 @@ pub(crate) struct System {
 }
 
 /// The commands for initial states, or those for steps.
+#[derive(Clone)]
 pub(crate) struct Phase {
     pub commands: Vec<Command>,
-    /// The index of each command in the circuit.
-    pub origins: Vec<usize>,
+    /// Where in the circuit each command came from.
+    pub origins: Vec<Origin>,
     pub inputs: Vec<Cell>,
 }
 
@@ -80,8 +83,8 @@ impl System {
 
 impl Phase {
     fn new(terms: &Terms, cells: &CellIndex, commands: Vec<Command>, targets: &[(Target, Bool)]) -> Phase {
-        let (origins, commands): (_, Vec<Command>) =
-            commands.into_iter().enumerate().filter(|(_, command)| command.guard != Bool::FALSE).unzip();
+        let possible = commands.into_iter().enumerate().filter(|(_, command)| command.guard != Bool::FALSE);
+        let (origins, commands): (_, Vec<Command>) = possible.map(|(at, command)| (Origin::whole(at), command)).unzip();
         let roots = commands.iter().flat_map(Command::ids).chain(targets.iter().map(|target| target.1.id()));
         Phase { inputs: inputs_below(terms, cells, roots), commands, origins }
     }

@@ -66,14 +66,17 @@ impl Compiled {
 
     /// The target and the operand of each probe.
     pub fn probes(&self) -> impl Iterator<Item = (Target, Operand)> {
-        self.probes.iter().zip(&self.program.tests[1..]).map(|(probe, &operand)| (self.targets[probe.origin], operand))
+        self.probes
+            .iter()
+            .zip(&self.program.tests[1..])
+            .map(|(probe, &operand)| (self.targets[probe.origin.command], operand))
     }
 
     pub fn probe_inputs(&self, terms: &Terms, probe: usize) -> Assignment {
-        self.probes[probe].inputs(terms)
+        self.probes[probe].origin.to_move(terms, Assignment::default()).values
     }
 
     pub fn step(&self, terms: &Terms, rule: usize) -> Move {
-        Move { command: self.steps[rule].origin, values: self.steps[rule].inputs(terms) }
+        self.steps[rule].origin.to_move(terms, Assignment::default())
     }
 }

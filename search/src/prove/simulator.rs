@@ -193,7 +193,7 @@ impl<'a> Simulator<'a> {
         }
         let fired = |phase: &Phase, draw: &Draw| {
             let values = draw.inputs(&system.terms, phase, lane)?;
-            Some(Move { command: phase.origins[draw.commands[lane] as usize], values })
+            Some(phase.origins[draw.commands[lane] as usize].to_move(&system.terms, values))
         };
         let moves = [fired(&system.init, start)].into_iter().chain(steps.iter().map(|draw| fired(&system.step, draw)));
         let path =

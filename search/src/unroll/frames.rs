@@ -169,7 +169,7 @@ impl<'a> Frames<'a> {
 
     fn move_in(&self, model: &Assignment, phase: &Phase, fires: &[Bool], inputs: &[Cell]) -> Move {
         let fired = fires.iter().position(|&fires| model.bool(&self.terms, fires)).expect("one command fires");
-        Move { command: phase.origins[fired], values: self.read(model, &phase.inputs, inputs) }
+        phase.origins[fired].to_move(&self.terms, self.read(model, &phase.inputs, inputs))
     }
 
     fn read(&self, model: &Assignment, variables: &[Cell], values: &[Cell]) -> Assignment {

@@ -2,10 +2,12 @@
 
 mod frames;
 mod order;
+mod split;
 
 use bmc_smt::{Assignment, Bool};
 
 use crate::facts::Fact;
+use crate::system::System;
 use crate::{Host, Outcome, Search, Stop, Target};
 pub(crate) use frames::Frames;
 use order::Order;
@@ -19,46 +21,82 @@ pub(crate) fn run(search: &Search, host: &Host) -> Result<Outcome, Stop> {
 
 /// Answers the search, or says `Bounded` as soon as `last` is clear of all targets.
 pub(crate) fn run_to(search: &Search, host: &Host, last: Option<usize>) -> Result<Outcome, Stop> {
-    let frames = Frames::from_init(search.system(), &search.system().terms, host);
-    let mut unroller = Unroller { search, host, frames, is_hard: false, order: None, facts: Vec::new() };
-    if !unroller.frames.is_satisfiable(&[])? {
+    let (system, reductions) = (search.system(), search.reductions);
+    let mut plain = Unroller::new(search, system, host);
+    if !plain.frames.is_satisfiable(&[])? {
         return Ok(Outcome::NoInitialState);
     }
-    loop {
-        let depth = unroller.frames.steps();
-        if let Some(found) = unroller.check_last_state()? {
-            return Ok(found);
-        }
-        host.report(depth, &*unroller.frames.solver, &unroller.frames.terms);
-        if last == Some(depth) {
-            return Ok(Outcome::Bounded);
-        }
-        let at_bound = search.bound == Some(depth);
-        // With no path of this length, every state is nearer, and has been checked.
-        if (at_bound || depth % 8 == 7) && unroller.frames.try_satisfy(&[], END_EFFORT)? == Some(false) {
-            return Ok(Outcome::Proved);
-        }
-        if at_bound {
-            return Ok(Outcome::Bounded);
-        }
-        if !unroller.advance()? {
-            return Ok(Outcome::Proved);
+    // While depths are easy, more constraints would cost more than they save.
+    if reductions.patience > 0
+        && let Some(outcome) = plain.search(last, Some(reductions.patience))?
+    {
+        return Ok(outcome);
+    }
+    let mut finer = None;
+    let mut unroller = plain;
+    if reductions.partial_order && !search.circuit.order_matters {
+        if let Some(split) = split::split(system, host)?
+            && let Some(order) = Order::new(&split, host)?
+        {
+            unroller = Unroller { order: Some(order), ..Unroller::new(search, finer.insert(split), host) };
+        } else {
+            unroller.order = Order::new(system, host)?;
         }
     }
+    unroller.search(last, None).map(|outcome| outcome.expect("with no limit on effort there is an answer"))
 }
 
 struct Unroller<'a> {
     search: &'a Search,
     host: &'a Host<'a>,
     frames: Frames<'a>,
-    /// Whether some depth has outlasted the patience. Until then, more constraints would cost more than they save.
-    is_hard: bool,
     order: Option<Order>,
     /// The shared facts that are asserted of every frame.
     facts: Vec<Fact>,
 }
 
-impl Unroller<'_> {
+impl<'a> Unroller<'a> {
+    fn new(search: &'a Search, system: &'a System, host: &'a Host<'a>) -> Unroller<'a> {
+        Unroller {
+            search,
+            host,
+            frames: Frames::from_init(system, &system.terms, host),
+            order: None,
+            facts: Vec::new(),
+        }
+    }
+
+    /// Goes on from the current depth. `None` if one takes more conflicts than `effort`.
+    fn search(&mut self, last: Option<usize>, effort: Option<u64>) -> Result<Option<Outcome>, Stop> {
+        let (search, all_targets) = (self.search, &self.search.system().targets);
+        loop {
+            let depth = self.frames.steps();
+            if !search.knowledge.is_clear(depth) {
+                let wanted = all_targets.iter().filter(|target| search.is_within_bound(target.0, depth));
+                let targets: Vec<_> = wanted.map(|&(target, term)| (target, self.frames.at_end(term))).collect();
+                match self.is_reachable(&targets, effort)? {
+                    None => return Ok(None),
+                    Some(true) => return Ok(Some(self.most_important(&targets))),
+                    Some(false) if targets.len() == all_targets.len() => search.knowledge.mark_clear(depth),
+                    Some(false) => {}
+                }
+            }
+            self.host.report(depth, &*self.frames.solver, &self.frames.terms);
+            if last == Some(depth) {
+                return Ok(Some(Outcome::Bounded));
+            }
+            let at_bound = search.bound == Some(depth);
+            // With no path of this length, every state is nearer, and has been checked.
+            let has_ended = (at_bound || depth % 8 == 7) && self.frames.try_satisfy(&[], END_EFFORT)? == Some(false);
+            if has_ended || (!at_bound && !self.advance()?) {
+                return Ok(Some(Outcome::Proved));
+            }
+            if at_bound {
+                return Ok(Some(Outcome::Bounded));
+            }
+        }
+    }
+
     /// Adds a step, and says whether any command might take it.
     fn advance(&mut self) -> Result<bool, Stop> {
         if self.search.reductions.assume_checked { self.frames.advance_safely() } else { self.frames.advance() }?;
@@ -67,43 +105,18 @@ impl Unroller<'_> {
         Ok(self.frames.fires(depth - 1).iter().any(|&fires| fires != Bool::FALSE))
     }
 
-    fn check_last_state(&mut self) -> Result<Option<Outcome>, Stop> {
-        let (search, depth) = (self.search, self.frames.steps());
-        if search.knowledge.is_clear(depth) {
-            return Ok(None);
-        }
-        let wanted = search.system().targets.iter().filter(|target| search.is_within_bound(target.0, depth));
-        let targets: Vec<(Target, Bool)> = wanted.map(|&(target, term)| (target, self.frames.at_end(term))).collect();
+    fn is_reachable(&mut self, targets: &[(Target, Bool)], effort: Option<u64>) -> Result<Option<bool>, Stop> {
         let goal = self.frames.terms.any(targets.iter().map(|target| target.1));
-        if self.is_reachable(goal)? {
-            return Ok(Some(self.most_important(&targets)));
-        }
-        if targets.len() == search.system().targets.len() {
-            search.knowledge.mark_clear(depth);
-        }
-        Ok(None)
-    }
-
-    fn is_reachable(&mut self, goal: Bool) -> Result<bool, Stop> {
-        let reductions = self.search.reductions;
-        if !self.is_hard {
-            if reductions.patience > 0
-                && let Some(answer) = self.frames.try_satisfy(&[goal], reductions.patience)?
-            {
-                return Ok(answer);
-            }
-            self.is_hard = true;
-            if reductions.partial_order && !self.search.circuit.order_matters {
-                self.order = Order::new(self.search.system(), self.host)?;
-            }
+        if let Some(effort) = effort {
+            return self.frames.try_satisfy(&[goal], effort);
         }
         self.order.iter_mut().for_each(|order| order.constrain(&mut self.frames));
-        if reductions.shared_facts {
+        if self.search.reductions.shared_facts {
             let new = self.search.knowledge.facts_after(self.facts.len());
             (1..=self.frames.steps()).for_each(|depth| self.frames.assert_facts(depth, &new));
             self.facts.extend(new);
         }
-        self.frames.is_satisfiable(&[goal])
+        self.frames.is_satisfiable(&[goal]).map(Some)
     }
 
     /// The first of the targets that can be reached, given that the solver has just reached one.

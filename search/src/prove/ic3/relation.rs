@@ -97,7 +97,7 @@ impl<'a> Relation<'a> {
         let mut model = Model::new(&mut *self.initial.solver);
         let fired = self.initial.fires.iter().position(|&fires| model.holds(&self.terms, fires));
         let values = model.read(&self.terms, &init.inputs, &self.initial.inputs);
-        Ok(fired.map(|fired| Move { command: init.origins[fired], values }))
+        Ok(fired.map(|fired| init.origins[fired].to_move(&self.terms, values)))
     }
 
     fn frame(&self, level: usize) -> Vec<Bool> {
@@ -157,7 +157,7 @@ impl<'a> Relation<'a> {
         let mut goals: Vec<Bool> = cube.iter().map(|&l| before(system, &mut self.terms, command, l)).collect();
         goals.push(command.guard);
         let values = model.read(&self.terms, &system.step.inputs, &system.step.inputs);
-        (lift(system, &mut self.terms, &mut model, &goals), Move { command: system.step.origins[fired], values })
+        (lift(system, &mut self.terms, &mut model, &goals), system.step.origins[fired].to_move(&self.terms, values))
     }
 }
 
