@@ -4,6 +4,7 @@
 //! and they share what they prove. No engine knows anything of specs.
 
 mod bits;
+mod commute;
 mod explore;
 mod facts;
 mod ground;

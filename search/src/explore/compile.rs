@@ -1,12 +1,14 @@
 //! From a circuit to the program that tests and expands its states.
 
-use bmc_smt::{Assignment, Blaster, Bool, Circuit, Command, NotFinite, Terms};
+use bmc_smt::{Assignment, Blaster, Bool, Command, NotFinite, Terms};
 
 use super::layout::Layout;
 use super::program::{Gates, Operand, Program};
+use super::sleep::{self, Sleepers};
+use crate::commute::Commutation;
 use crate::ground::{Instance, ground};
 use crate::support::{disjuncts, index_cells};
-use crate::{Host, Move, Stop, Target};
+use crate::{Host, Move, Search, Stop, Target};
 
 impl From<NotFinite> for Stop {
     fn from(_: NotFinite) -> Stop {
@@ -18,6 +20,7 @@ pub(super) struct Compiled {
     pub layout: Layout,
     /// Its first test is `counted`, and the others are the probes.
     pub program: Program,
+    pub sleepers: Sleepers,
     /// One for each rule.
     steps: Vec<Instance>,
     /// Each disjunct of a target once for each value of its inputs, most important first.
@@ -36,7 +39,8 @@ pub(super) fn blast(terms: &Terms, blaster: &mut Blaster, layout: &Layout, comma
 }
 
 impl Compiled {
-    pub fn new(circuit: &Circuit, host: &Host) -> Result<Compiled, Stop> {
+    pub fn new(search: &Search, host: &Host) -> Result<Compiled, Stop> {
+        let circuit = &search.circuit;
         let mut blaster = Blaster::default();
         let layout = Layout::new(&circuit.terms, &mut blaster, &circuit.cells)?;
         let (mut terms, cells) = (circuit.terms.clone(), index_cells(&circuit.cells));
@@ -57,7 +61,12 @@ impl Compiled {
         let mut tests: Vec<Bool> = probes.iter().map(|probe| Ok(blast(probe)?.guard)).collect::<Result<_, Stop>>()?;
         tests.insert(0, blaster.bool(&terms, circuit.counted)?);
         let program = Program::new(blaster.gates(), &layout, &rules, &tests);
-        Ok(Compiled { layout, program, steps, probes, targets })
+        let commands: Vec<&Command> = steps.iter().map(|instance| &instance.command).collect();
+        let reorders =
+            search.reductions.partial_order && !circuit.order_matters && commands.len() <= sleep::MAX_COMMANDS;
+        let commutation = if reorders { Commutation::new(&terms, &cells, &commands, host)? } else { None };
+        let sleepers = commutation.as_ref().map(Sleepers::new).unwrap_or_default();
+        Ok(Compiled { layout, program, sleepers, steps, probes, targets })
     }
 
     pub fn counted(&self) -> Operand {

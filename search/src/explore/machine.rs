@@ -17,6 +17,17 @@ pub(super) const BATCH: usize = 64 * WORDS;
 pub(super) struct Lanes([u64; WORDS]);
 
 impl Lanes {
+    pub const NONE: Lanes = Lanes([0; WORDS]);
+
+    pub fn range(lanes: Range<usize>) -> Lanes {
+        let below = |end: usize, word: usize| !u64::MAX.unbounded_shl(end.saturating_sub(64 * word) as u32);
+        Lanes(from_fn(|word| below(lanes.end, word) & !below(lanes.start, word)))
+    }
+
+    pub fn add(&mut self, other: &Lanes) {
+        self.0 = from_fn(|word| self.0[word] | other.0[word]);
+    }
+
     pub fn count(&self) -> u64 {
         self.0.iter().map(|word| u64::from(word.count_ones())).sum()
     }
@@ -35,14 +46,13 @@ pub(super) struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     pub fn new(program: &'a Program) -> Machine<'a> {
-        Machine { program, registers: vec![Lanes([u64::MAX; WORDS]); program.registers], loaded: Lanes([0; WORDS]) }
+        Machine { program, registers: vec![Lanes([u64::MAX; WORDS]); program.registers], loaded: Lanes::NONE }
     }
 
     /// Takes up to a batch of states of `width` words each, and works out their guards and tests.
     pub fn load(&mut self, states: &[u64], width: usize) {
-        self.loaded = Lanes([0; WORDS]);
+        self.loaded = Lanes::range(0..states.len() / width);
         for (group, states) in states.chunks(64 * width).enumerate() {
-            self.loaded.0[group] = u64::MAX >> (64 - states.len() / width);
             for (word, registers) in self.registers[1..][..self.program.bits].chunks_mut(64).enumerate() {
                 let mut square = from_fn(|lane| states.get(lane * width + word).copied().unwrap_or_default());
                 transpose(&mut square);
@@ -75,10 +85,12 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Adds the successors of the loaded `states` to `out`, but not those that equal their parent.
-    pub fn expand(&mut self, states: &[u64], ids: &[StateId], width: usize, out: &mut Candidates) {
+    /// Adds the successors of the loaded `states` to `out`, but not those that equal their parent, nor those by a
+    /// rule that is asleep in their lane.
+    pub fn expand(&mut self, states: &[u64], ids: &[StateId], width: usize, asleep: &[Lanes], out: &mut Candidates) {
         for (command, rule) in self.program.rules.iter().enumerate() {
-            let enabled = self.test(rule.guard);
+            let guard = self.test(rule.guard);
+            let enabled = Lanes(from_fn(|word| guard.0[word] & !asleep[command].0[word]));
             if enabled.0 == [0; WORDS] {
                 continue;
             }

@@ -5,15 +5,17 @@ mod initial;
 mod layout;
 mod machine;
 mod program;
+mod sleep;
 mod table;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use bmc_smt::Circuit;
 
 use crate::{Depth, Host, Outcome, Path, Search, Stop, Target};
 use compile::Compiled;
-use machine::{BATCH, Machine};
+use machine::{BATCH, Lanes, Machine};
 use table::{Candidates, Level, NO_STATE, Origin, StateId, Table};
 
 /// With several threads, how many states each takes between two meetings.
@@ -23,7 +25,7 @@ const MAX_ESCAPES: usize = 32;
 
 pub(crate) fn run(search: &Search, host: &Host, threads: usize, memory: usize) -> Result<Outcome, Stop> {
     let circuit = &search.circuit;
-    let compiled = Compiled::new(circuit, host)?;
+    let compiled = Compiled::new(search, host)?;
     let table = Table::new(compiled.layout.width(), threads);
     let workers = (0..threads).map(|_| Worker::new(&compiled)).collect();
     let mut explorer = Explorer { circuit, host, compiled: &compiled, table, workers, memory };
@@ -53,6 +55,10 @@ pub(crate) fn run(search: &Search, host: &Host, threads: usize, memory: usize) -
         }
         (level, depth) = (next, depth + 1);
     }
+}
+
+fn pieces(whole: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    whole.clone().step_by(size).map(move |start| start..whole.end.min(start + size))
 }
 
 /// Does the first job on this thread, and each other one on its own.
@@ -93,18 +99,20 @@ struct Worker<'a> {
     machine: Machine<'a>,
     survey: Survey,
     successors: Candidates,
+    asleep: Vec<Lanes>,
 }
 
 impl<'a> Worker<'a> {
     fn new(compiled: &'a Compiled) -> Worker<'a> {
-        let machine = Machine::new(&compiled.program);
-        Worker { compiled, machine, survey: Survey::default(), successors: Candidates::default() }
+        let (machine, asleep) = (Machine::new(&compiled.program), vec![Lanes::NONE; compiled.program.rules.len()]);
+        Worker { compiled, machine, survey: Survey::default(), successors: Candidates::default(), asleep }
     }
 
-    fn visit(&mut self, states: &[u64], ids: &[StateId], expand: bool) {
+    fn visit(&mut self, level: &Level, share: Range<usize>, expand: bool) {
         let width = self.compiled.layout.width();
         self.successors.clear();
-        for (states, ids) in states.chunks(BATCH * width).zip(ids.chunks(BATCH)) {
+        for batch in pieces(share, BATCH) {
+            let (states, ids) = (&level.words[batch.start * width..batch.end * width], &level.ids[batch.clone()]);
             self.machine.load(states, width);
             self.survey.counted += self.machine.test(self.compiled.counted()).count();
             for (probe, (target, operand)) in self.compiled.probes().enumerate() {
@@ -114,7 +122,8 @@ impl<'a> Worker<'a> {
                 }
             }
             if expand {
-                self.machine.expand(states, ids, width, &mut self.successors);
+                self.compiled.sleepers.mark(&level.made_by[batch], &mut self.asleep);
+                self.machine.expand(states, ids, width, &self.asleep, &mut self.successors);
             }
         }
         self.successors.seal(width);
@@ -158,16 +167,15 @@ impl Explorer<'_> {
 
     /// Tests every state of a level, and gives the next level. For the last level, that need only show that it exists.
     fn sweep(&mut self, level: &Level, is_last: bool) -> Result<(Survey, Level), Stop> {
-        let (width, threads) = (self.compiled.layout.width(), self.workers.len());
+        let threads = self.workers.len();
         let share = if threads == 1 { BATCH } else { SHARE };
         let (mut survey, mut next) = (Survey::default(), Level::default());
-        for (states, ids) in level.words.chunks(threads * share * width).zip(level.ids.chunks(threads * share)) {
+        for round in pieces(0..level.ids.len(), threads * share) {
             self.host.check_interrupt()?;
             self.check_memory(level.bytes() + next.bytes())?;
             let expand = survey.hits.is_empty() && (next.ids.is_empty() || !is_last);
-            let shares = states.chunks(share * width).zip(ids.chunks(share));
-            let mut jobs: Vec<_> = self.workers.iter_mut().zip(shares).collect();
-            in_parallel(&mut jobs, |(worker, (states, ids))| worker.visit(states, ids, expand));
+            let mut jobs: Vec<_> = self.workers.iter_mut().zip(pieces(round, share)).collect();
+            in_parallel(&mut jobs, |(worker, share)| worker.visit(level, share.clone(), expand));
             for (worker, _) in &mut jobs {
                 let Survey { counted, hits } = std::mem::take(&mut worker.survey);
                 survey.counted += counted;

@@ -55,11 +55,16 @@ fn hash(state: &[u64]) -> u64 {
 pub(super) struct Level {
     pub words: Vec<u64>,
     pub ids: Vec<StateId>,
+    /// The command that made each state, or [`NO_COMMAND`].
+    pub made_by: Vec<u32>,
 }
+
+/// What made an initial state.
+const NO_COMMAND: u32 = u32::MAX;
 
 impl Level {
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.words[..]) + size_of_val(&self.ids[..])
+        size_of_val(&self.words[..]) + size_of_val(&self.ids[..]) + size_of_val(&self.made_by[..])
     }
 }
 
@@ -87,7 +92,9 @@ impl Table {
         for list in candidates {
             for (index, id) in list.ids.iter().map(|id| id.load(Relaxed)).enumerate() {
                 if id != NO_STATE {
+                    let Origin { parent, command } = list.origins[index];
                     level.ids.push(id);
+                    level.made_by.push(if parent == NO_STATE { NO_COMMAND } else { command });
                     level.words.extend(list.words[index * width..][..width].iter().copied());
                 }
             }

@@ -230,7 +230,10 @@ fn every_state_is_found_at_its_distance() {
     for seed in 0..SEEDS {
         let (mut circuit, inputs) = circuit(seed);
         (circuit.bad, circuit.escapes) = (Vec::new(), Bool::FALSE);
-        let states = naive::search(&circuit, &inputs).states;
+        let Truth { states, counts, .. } = naive::search(&circuit, &inputs);
+        let (_, depths) = run(&Search::new(circuit.clone(), None, Reductions::default()), explore(1));
+        let totals = (1..=counts.len()).map(|depths| Some(counts[..depths].iter().sum()));
+        assert!(depths.iter().map(|depth| depth.states).eq(totals), "seed {seed}");
         for (index, (distance, state)) in states.iter().rev().step_by(states.len() / 12 + 1).enumerate() {
             circuit.bad = vec![naive::is_state(&mut circuit, state)];
             let search =
