@@ -1,5 +1,6 @@
 //! How far a check has come, and what each depth cost.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -31,6 +32,8 @@ pub(crate) struct Record {
     pub depth: Option<usize>,
     pub states: Option<u64>,
     pub history: Vec<Progress>,
+    /// How many depths each engine has checked since it last started.
+    depths: HashMap<&'static str, usize>,
 }
 
 impl Tracker {
@@ -41,6 +44,7 @@ impl Tracker {
     /// Records that `depth` is fully checked. Only the first engine to get there is heard.
     pub fn checked(&self, engine: &'static str, depth: usize, figures: &[(&'static str, u64)]) {
         let mut record = self.lock();
+        record.depths.insert(engine, depth + 1);
         if record.depth >= Some(depth) {
             return;
         }
@@ -49,6 +53,16 @@ impl Tracker {
         self.callback.iter().for_each(|callback| callback(&progress));
         record.depth = Some(depth);
         record.history.push(progress);
+    }
+
+    /// Records that an engine starts again from depth zero.
+    pub fn restart(&self, engine: &'static str) {
+        self.lock().depths.remove(engine);
+    }
+
+    /// How many depths an engine has checked, from zero on.
+    pub fn depths_of(&self, engine: &'static str) -> usize {
+        self.lock().depths.get(engine).copied().unwrap_or_default()
     }
 
     /// Records how many distinct states a search has met.

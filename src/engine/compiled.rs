@@ -1,9 +1,9 @@
 //! Engines that run on a step compiled once. When they find a state that leaves its layout, it is widened and they
 //! start again.
 
-use super::portfolio::Answers;
+use super::pace::Role;
+use super::portfolio::{Entry, Seat, entry};
 use super::symbolic::{Halt, Session, confirm, interrupt};
-use super::turns::Turn;
 use super::{Deadlock, Task, Verdict};
 use bmc_encodings::{Compiled, Compiler, Encoder, Purpose};
 use bmc_eval::{Check, Claim, Evaluator, Fault, Random, Witness};
@@ -27,32 +27,28 @@ const SEARCH_MEMORY: usize = 4 << 30;
 
 type Method = fn(&Search, &Host, &Task) -> Outcome;
 
+const INDUCT: Entry<Method> = entry("induction", Role::Guesses, 1.0, 0, |search, host, _| search.induct(host));
+const UNROLL: Entry<Method> = entry("unrolling", Role::Unrolls, 1.0, 500, |search, host, _| search.unroll(host));
+const IC3: Entry<Method> = entry("IC3", Role::Persists, 0.5, 6000, |search, host, _| search.ic3(host));
+const EXPLORE: Entry<Method> = entry("enumeration", Role::Enumerates, 3.0, 0, |search, host, task| {
+    search.explore(host, task.threads, SEARCH_MEMORY)
+});
+
 /// Unrolling with reductions, raced against the provers.
-pub(super) fn reason(task: &Task, turn: &Turn, answer: Answers) {
-    let methods: [(bool, (&str, f64, Method)); 3] = [
-        (task.techniques.induction, ("induction", 1.0, |search, host, _| search.induct(host))),
-        (task.techniques.unrolling, ("unrolling", 1.0, |search, host, _| search.unroll(host))),
-        (task.techniques.ic3, ("IC3", 0.7, |search, host, _| search.ic3(host))),
-    ];
+pub(super) fn reason(task: &Task, seat: Seat) {
+    let methods =
+        [(task.techniques.induction, INDUCT), (task.techniques.unrolling, UNROLL), (task.techniques.ic3, IC3)];
     let methods: Vec<_> = methods.into_iter().filter_map(|(is_on, method)| is_on.then_some(method)).collect();
-    answer(run(task, turn, answer, Purpose::Reasoning, &methods).unwrap_or_else(Verdict::from));
+    (seat.answer)(run(task, seat, Purpose::Reasoning, &methods).unwrap_or_else(Verdict::from));
 }
 
 /// Breadth-first search, many states to a word.
-pub(super) fn enumerate(task: &Task, turn: &Turn, answer: Answers) {
-    let explore: Method = |search, host, task| search.explore(host, task.threads, SEARCH_MEMORY);
-    answer(
-        run(task, turn, answer, Purpose::Enumeration, &[("enumeration", 2.0, explore)]).unwrap_or_else(Verdict::from),
-    );
+pub(super) fn enumerate(task: &Task, seat: Seat) {
+    (seat.answer)(run(task, seat, Purpose::Enumeration, &[EXPLORE]).unwrap_or_else(Verdict::from));
 }
 
-fn run(
-    task: &Task,
-    turn: &Turn,
-    answer: Answers,
-    purpose: Purpose,
-    methods: &[(&'static str, f64, Method)],
-) -> Result<Verdict, Halt> {
+fn run(task: &Task, seat: Seat, purpose: Purpose, methods: &[Entry<Method>]) -> Result<Verdict, Halt> {
+    let Seat { turn, pacer, answer } = seat;
     let encoder = Encoder::new(task.program.clone(), task.encoding.clone(), task.budget.clone(), Encoder::CAPACITY);
     let oracle = Rc::new(RefCell::new(Session::new(task)));
     let compiler = Compiler::new(encoder, oracle, purpose, task.deadlock == Deadlock::AnyState)?;
@@ -63,9 +59,9 @@ fn run(
         let (circuit, compiled) = guess.compiler.compile()?;
         let search = Arc::new(Search::new(circuit, task.bound, task.techniques.reductions));
         let (round, (sender, outcomes)) = (CancelOnDrop(task.budget.child(None)), mpsc::channel());
-        for &(name, share, method) in methods {
+        for &Entry { name, role, weight, delay, run: method } in methods {
             let (search, task, sender) = (search.clone(), task.clone(), sender.clone());
-            turn.spawn(share, &round.0, move |budget, _| {
+            turn.spawn(pacer.share(name, role, weight), delay, &round.0, move |budget, _| {
                 _ = sender.send(search_with(name, method, &search, &Task { budget, ..task }))
             });
         }

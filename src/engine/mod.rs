@@ -6,6 +6,7 @@
 
 mod compiled;
 pub(crate) mod explicit;
+mod pace;
 mod portfolio;
 pub(crate) mod symbolic;
 mod techniques;

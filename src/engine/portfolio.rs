@@ -1,9 +1,11 @@
 //! Racing engines. Only an answer that no other engine could improve on ends the race, so the verdict and the length
 //! do not depend on who wins.
 
+use super::pace::{Pacer, Role};
 use super::turns::{Turn, Turns};
 use super::{Deadlock, Engine, Task, Verdict, compiled, explicit, symbolic};
 use bmc_ir::{Finding, Stop};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
@@ -11,27 +13,41 @@ use std::time::Duration;
 const POLL: Duration = Duration::from_millis(20);
 
 /// Takes an engine's answers. Any that are not final may come before its last.
-pub(super) type Answers<'a> = &'a dyn Fn(Verdict);
+type Answers<'a> = &'a dyn Fn(Verdict);
 
-struct Entry {
-    run: fn(&Task, &Turn, Answers),
-    /// Its part of the time, relative to the others.
-    share: f64,
-    /// How long the first entry runs before this one starts, when they must share a core.
-    delay: Duration,
+/// What an engine has besides its task.
+#[derive(Clone, Copy)]
+pub(super) struct Seat<'a> {
+    pub turn: &'a Turn,
+    pub pacer: &'a Arc<Pacer>,
+    pub answer: Answers<'a>,
 }
 
-const fn entry(run: fn(&Task, &Turn, Answers), share: f64, delay_micros: u64) -> Entry {
-    Entry { run, share, delay: Duration::from_micros(delay_micros) }
+/// An engine, and the time that it gets.
+pub(super) struct Entry<Run> {
+    /// The name under which it reports its depths.
+    pub name: &'static str,
+    pub role: Role,
+    pub weight: f64,
+    /// How long the others run before this one starts, when they must share a core.
+    pub delay: Duration,
+    pub run: Run,
 }
 
-const STEP: Entry = entry(|task, _, answer| answer(symbolic::check(task)), 1.0, 0);
-const REASON: Entry = entry(compiled::reason, 1.0, 1500);
-const ENUMERATE: Entry = entry(compiled::enumerate, 1.0, 3000);
-const EVALUATE: Entry = entry(|task, _, answer| answer(explicit::check(task)), 0.4, 500);
+pub(super) const fn entry<Run>(name: &'static str, role: Role, weight: f64, delay_micros: u64, run: Run) -> Entry<Run> {
+    Entry { name, role, weight, delay: Duration::from_micros(delay_micros), run }
+}
+
+type Racer = Entry<fn(&Task, Seat)>;
+
+const STEP: Racer = entry("stepping", Role::Unrolls, 1.0, 0, |task, seat| (seat.answer)(symbolic::check(task)));
+const EVALUATE: Racer =
+    entry("explicit", Role::Enumerates, 0.5, 500, |task, seat| (seat.answer)(explicit::check(task)));
+const REASON: Racer = entry("compiling", Role::Persists, 1.0, 1000, compiled::reason);
+const ENUMERATE: Racer = entry("compiling", Role::Persists, 1.0, 2000, compiled::enumerate);
 
 /// The first entry suits every spec, unless it is switched off, and its reason for stopping is the one reported.
-fn entries(engine: Engine, task: &Task) -> Vec<Entry> {
+fn entries(engine: Engine, task: &Task) -> Vec<Racer> {
     let (techniques, is_symbolic, is_explicit) =
         (task.techniques, engine != Engine::Explicit, engine != Engine::Symbolic);
     if is_symbolic && task.smt_dump.is_some() {
@@ -53,10 +69,13 @@ pub(super) fn race(engine: Engine, task: &Task) -> Verdict {
     // Explicit searches spread over the cores themselves, so alone they take turns on all of them at once.
     let (cores, threads) = if engine == Engine::Explicit { (1, task.threads) } else { (task.threads, 1) };
     let (turns, budget, (sender, answers)) = (Turns::new(cores), task.budget.child(None), mpsc::channel());
+    let pacer = Pacer::new(task);
     for (rank, entry) in entries(engine, task).into_iter().enumerate() {
         let (task, sender): (_, Sender<(usize, Verdict)>) = (Task { threads, ..task.clone() }, sender.clone());
-        turns.spawn(entry.share, entry.delay, &budget, move |budget, turn| {
-            (entry.run)(&Task { budget, ..task }, turn, &|verdict| _ = sender.send((rank, verdict)));
+        let (share, pacer) = (pacer.share(entry.name, entry.role, entry.weight), pacer.clone());
+        turns.spawn(share, entry.delay, &budget, move |budget, turn| {
+            let answer = &|verdict| _ = sender.send((rank, verdict));
+            (entry.run)(&Task { budget, ..task }, Seat { turn, pacer: &pacer, answer });
         });
     }
     drop(sender);

@@ -1,5 +1,6 @@
 //! Sharing a few cores among more engines. Each has a thread, and waits for its turn whenever it polls its budget.
 
+use super::pace::Share;
 use bmc_ir::Budget;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
@@ -21,15 +22,24 @@ struct Queue {
     /// The time each waiter has had, divided by its share, and its ticket. The least goes first.
     waiting: Vec<(Duration, usize)>,
     tickets: usize,
+    /// What the engine that was last given a turn had had.
+    front: Duration,
 }
 
 /// One engine's claim to a core.
 pub(crate) struct Turn {
     turns: Arc<Turns>,
     thread: ThreadId,
-    share: f64,
-    /// The time had so far, divided by the share, and when that was last added to.
-    clock: Mutex<(Duration, Instant)>,
+    clock: Mutex<Clock>,
+}
+
+struct Clock {
+    share: Share,
+    spent: Duration,
+    /// The sum of the turns so far, each divided by the share.
+    had: Duration,
+    /// When those were last added to.
+    since: Instant,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -39,7 +49,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Turns {
     pub fn new(cores: usize) -> Arc<Turns> {
         Arc::new(Turns {
-            queue: Mutex::new(Queue { free: cores, waiting: Vec::new(), tickets: 0 }),
+            queue: Mutex::new(Queue { free: cores, waiting: Vec::new(), tickets: 0, front: Duration::ZERO }),
             changed: Condvar::new(),
         })
     }
@@ -49,7 +59,7 @@ impl Turns {
     /// Nobody waits for the thread: it ends by itself soon after the budget does.
     pub fn spawn(
         self: &Arc<Turns>,
-        share: f64,
+        share: Share,
         delay: Duration,
         budget: &Budget,
         engine: impl FnOnce(Budget, &Turn) + Send + 'static,
@@ -60,8 +70,7 @@ impl Turns {
             let turn = Arc::new(Turn {
                 turns,
                 thread: thread::current().id(),
-                share,
-                clock: Mutex::new((delay, Instant::now())),
+                clock: Mutex::new(Clock { share, spent: Duration::ZERO, had: delay, since: Instant::now() }),
             });
             let _leaves_even_on_panic = Leave(&turn.turns);
             let pausing = Arc::clone(&turn);
@@ -86,7 +95,7 @@ impl Turns {
     fn wait(&self, place: (Duration, usize)) {
         let is_not_next = |queue: &mut Queue| queue.free == 0 || queue.waiting.iter().min() != Some(&place);
         let mut queue = self.changed.wait_while(lock(&self.queue), is_not_next).unwrap_or_else(PoisonError::into_inner);
-        queue.free -= 1;
+        (queue.free, queue.front) = (queue.free - 1, place.0);
         queue.waiting.retain(|waiter| *waiter != place);
         if queue.free > 0 {
             self.changed.notify_all();
@@ -108,30 +117,40 @@ impl Drop for Leave<'_> {
 }
 
 impl Turn {
-    /// Starts another engine, level with this one.
-    pub fn spawn(&self, share: f64, budget: &Budget, engine: impl FnOnce(Budget, &Turn) + Send + 'static) {
-        self.turns.spawn(share, self.had(), budget, engine);
+    /// Starts another engine, once the others have had `delay` more than this one has now.
+    pub fn spawn(
+        &self,
+        share: Share,
+        delay: Duration,
+        budget: &Budget,
+        engine: impl FnOnce(Budget, &Turn) + Send + 'static,
+    ) {
+        self.turns.spawn(share, self.had() + delay, budget, engine);
     }
 
-    /// Lets others run during a wait.
+    /// Lets others run during a wait, which earns no extra time afterwards.
     pub fn idle<T>(&self, wait: impl FnOnce() -> T) -> T {
         let had = self.had();
         self.turns.leave();
         let result = wait();
+        let had = had.max(lock(&self.turns.queue).front);
         self.turns.wait(self.turns.enqueue(had));
-        lock(&self.clock).1 = Instant::now();
+        let mut clock = lock(&self.clock);
+        (clock.had, clock.since) = (had, Instant::now());
         result
     }
 
     fn had(&self) -> Duration {
-        let (mut clock, now) = (lock(&self.clock), Instant::now());
-        *clock = (clock.0 + (now - clock.1).div_f64(self.share), now);
-        clock.0
+        let (clock, now) = (&mut *lock(&self.clock), Instant::now());
+        let turn = now - std::mem::replace(&mut clock.since, now);
+        clock.spent += turn;
+        clock.had += turn.div_f64((clock.share)(clock.spent));
+        clock.had
     }
 
     fn pause(&self) {
-        let (had, since) = *lock(&self.clock);
-        if since.elapsed() < (had / 8).clamp(SHORTEST_TURN, LONGEST_TURN) || thread::current().id() != self.thread {
+        let is_over = |clock: &Clock| clock.since.elapsed() >= (clock.spent / 8).clamp(SHORTEST_TURN, LONGEST_TURN);
+        if !is_over(&lock(&self.clock)) || thread::current().id() != self.thread {
             return;
         }
         let had = self.had();
