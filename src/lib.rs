@@ -38,7 +38,7 @@ pub use bmc_search::Reductions;
 pub use bmc_smt::{SolverKind, z3_version};
 pub use bmc_tla::Config;
 pub use builder::{Builder, Operator, Term};
-pub use checker::Checker;
+pub use checker::{Checker, Counterexamples, Observed};
 pub use engine::{Deadlock, Engine, Techniques};
 pub use error::Error;
 pub use progress::Progress;

@@ -2,7 +2,7 @@
 
 use crate::value::{Eval, Guarded, Values};
 use crate::walk::{Frame, Path, Walker};
-use crate::{Encoding, Picks, Sym};
+use crate::{Encoding, Picks, Sym, Visit, Watch};
 use bmc_eval::Program;
 use bmc_ir::{Action, Budget, Expr, HashSet, IndexMap, PickId, Property, Stop, Value};
 use bmc_smt::{Assignment, Bool, Cell, Terms};
@@ -36,6 +36,8 @@ pub struct Branch {
     pub undefined: Bool,
     /// The state that it gives.
     pub state: State,
+    /// The watched parts that it passes, given that it is taken.
+    pub visits: Vec<Visit>,
     picks: Vec<(PickId, Sym)>,
 }
 
@@ -114,7 +116,8 @@ impl Encoder {
         let mut branches = IndexMap::default();
         for path in self.walker.paths(action, picks)? {
             let branch = self.branch(path);
-            let key = (branch.guard, branch.undefined, branch.state.values().collect::<Vec<_>>());
+            let key =
+                (branch.guard, branch.undefined, branch.state.values().collect::<Vec<_>>(), branch.visits.clone());
             branches.entry(key).or_insert(branch);
         }
         Ok(Transition {
@@ -133,6 +136,7 @@ impl Encoder {
             guard: terms.and(path.guard, !undefined),
             undefined: terms.and(path.guard, undefined),
             state,
+            visits: path.visits,
             picks: path.picks,
         }
     }
@@ -187,6 +191,18 @@ impl Encoder {
         Ok(Condition { holds: terms.and(value, !undefined), fails: terms.and(!value, !undefined), undefined })
     }
 
+    /// Makes branches, and [`Encoder::visits`], say when they pass these parts of the model.
+    pub fn watch(&mut self, watch: Watch) {
+        self.walker.trail.watch = watch;
+    }
+
+    /// The watched parts that evaluating an expression passes.
+    pub fn visits(&mut self, expr: &Expr, state: &State, next: Option<&State>) -> Result<Vec<Visit>, Stop> {
+        self.walker.enter(Some(state.0.clone()), next.map_or_else(Frame::default, |next| next.0.clone()));
+        let (result, visits) = self.walker.visiting(|walker| walker.closed(expr));
+        result.map(|_| visits)
+    }
+
     /// The invariants and constraints that read only a state or, if `next` is given, those that read a step.
     pub fn properties(&mut self, state: &State, next: Option<&State>) -> Result<Properties, Stop> {
         let program = self.walker.program.clone();
@@ -228,6 +244,13 @@ impl Encoder {
     /// A known state.
     pub fn constant_state(&mut self, state: &[Value]) -> State {
         let values = state.iter().map(|value| self.constant(value)).collect();
+        self.state(values)
+    }
+
+    /// A state with known values in place of some of its own.
+    pub fn overwritten(&mut self, state: &State, known: &[Option<Value>]) -> State {
+        let values = state.values().zip(known).map(|(own, known)| known.as_ref().map_or(own, |v| self.constant(v)));
+        let values = values.collect();
         self.state(values)
     }
 

@@ -13,4 +13,4 @@ pub use circuit::{Compiled, Compiler, Purpose};
 pub use encoder::{Branch, Condition, Encoder, Oracle, Properties, State, Transition};
 pub use encoding::{Encoding, encodings};
 pub use value::Sym;
-pub use walk::Picks;
+pub use walk::{Landmark, Picks, Visit, Watch};

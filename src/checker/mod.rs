@@ -1,8 +1,12 @@
 //! Asking whether a spec's invariants hold.
 
+mod counterexamples;
+mod observation;
 mod question;
 mod run;
 
+pub use counterexamples::Counterexamples;
+pub use observation::Observed;
 pub(crate) use question::Question;
 
 use crate::engine::SharedWriter;

@@ -28,6 +28,14 @@ impl Question {
         })
     }
 
+    /// The question about an edited model, in which no deadlock is looked for.
+    pub fn edited(self, edit: impl FnOnce(&mut Model)) -> Question {
+        let mut model = Model::clone(&self.model);
+        edit(&mut model);
+        let model = Arc::new(model);
+        Question { program: Arc::new(Program::new(model.clone())), deadlock: Deadlock::Off, model, ..self }
+    }
+
     pub fn is_asked_by(&self, checker: &Checker) -> bool {
         Arc::ptr_eq(&self.spec.frontend, &checker.spec.frontend)
             && self.request == checker.request

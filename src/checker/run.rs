@@ -35,19 +35,13 @@ impl Checker {
         self.answer(question.clone(), earlier.checked, start, budget)
     }
 
-    fn start(&self) -> (Instant, Budget) {
+    pub(crate) fn start(&self) -> (Instant, Budget) {
         let start = Instant::now();
         (start, self.budget.child(self.timeout.and_then(|timeout| start.checked_add(timeout))))
     }
 
-    fn answer(
-        &self,
-        question: Arc<Question>,
-        checked: Option<usize>,
-        start: Instant,
-        budget: Budget,
-    ) -> Result<Report, Error> {
-        let task = Task {
+    pub(crate) fn task(&self, question: &Question, checked: Option<usize>, start: Instant, budget: Budget) -> Task {
+        Task {
             model: question.model.clone(),
             program: question.program.clone(),
             bound: self.bound,
@@ -60,7 +54,17 @@ impl Checker {
             threads: self.threads.or_else(|| available_parallelism().ok()).map_or(1, NonZero::get),
             budget,
             progress: Arc::new(Tracker::new(start, checked, self.on_progress.clone())),
-        };
+        }
+    }
+
+    pub(crate) fn answer(
+        &self,
+        question: Arc<Question>,
+        checked: Option<usize>,
+        start: Instant,
+        budget: Budget,
+    ) -> Result<Report, Error> {
+        let task = self.task(&question, checked, start, budget);
         let verdict = if self.bound.is_some() && checked >= self.bound {
             Verdict::Holds
         } else {
@@ -108,7 +112,7 @@ fn outcome(verdict: Verdict, question: &Question, task: &Task) -> Result<Outcome
     })
 }
 
-fn stopped_early(reason: Stop, start: Instant) -> Report {
+pub(crate) fn stopped_early(reason: Stop, start: Instant) -> Report {
     Report {
         outcome: Outcome::Unknown { reason, steps: None },
         shortest: true,

@@ -2,6 +2,7 @@
 
 use super::lazy::Extent;
 use super::scope::Scope;
+use super::watch::{Visit, merged};
 use super::{Case, Frame, Walked, Walker};
 use crate::value::{Eval, Guarded, Node, Sym};
 use bmc_ir::{Action, Expr, IndexMap, LocalId, PickId, VarId, with_stack};
@@ -24,6 +25,7 @@ pub(crate) struct Path {
     pub undefined: Bool,
     pub next: Frame,
     pub picks: Vec<(PickId, Sym)>,
+    pub visits: Vec<Visit>,
     /// Whether a pick on the way was left symbolic.
     has_inputs: bool,
 }
@@ -67,7 +69,14 @@ impl Walker {
         let kept = variables
             .map(|(at, variable)| self.current.as_ref().filter(|_| variable.frozen).and_then(|frame| frame.values[at]));
         let next = self.frame(kept.collect());
-        let start = Path { guard: Bool::TRUE, undefined: Bool::FALSE, next, picks: Vec::new(), has_inputs: false };
+        let start = Path {
+            guard: Bool::TRUE,
+            undefined: Bool::FALSE,
+            next,
+            picks: Vec::new(),
+            visits: Vec::new(),
+            has_inputs: false,
+        };
         let mut paths = Vec::new();
         self.run(action, scope, start, Place { picks, copies: 1, picks_after: 0 }, &mut paths)?;
         Ok(paths)
@@ -110,15 +119,16 @@ impl Walker {
             return Ok(());
         }
         self.next = path.next.clone();
+        self.visit_action(action, &mut path);
         with_stack(|| match action {
             Action::Guard(condition) => {
-                let holds = self.under(path.guard, |walker| walker.condition(condition, scope))?;
+                let holds = self.along(&mut path, |walker| walker.condition(condition, scope))?;
                 self.require(&mut path, holds);
                 ends.extend(self.is_open(path.guard).then_some(path));
                 Ok(())
             }
             Action::Assign(variable, value) => {
-                let value = self.under(path.guard, |walker| walker.eval(value, scope))?;
+                let value = self.along(&mut path, |walker| walker.eval(value, scope))?;
                 let value = self.settled(value)?;
                 self.assign(&mut path, *variable, value);
                 ends.extend((path.guard != Bool::FALSE).then_some(path));
@@ -127,17 +137,17 @@ impl Walker {
             Action::All(parts) => self.run_all(parts, scope, path, place, ends),
             Action::Any(parts) => parts.iter().try_for_each(|part| self.run(part, scope, path.clone(), place, ends)),
             Action::Pick { id, local, set, body, .. } => {
-                let members = self.under(path.guard, |walker| walker.eval(set, scope))?;
+                let members = self.along(&mut path, |walker| walker.eval(set, scope))?;
                 self.place = set.span();
                 self.run_pick(Pick { id: *id, local: *local, body }, members, scope, path, place, ends)
             }
             Action::If(condition, then, otherwise) => {
-                let Eval { value, undefined } = self.under(path.guard, |walker| walker.condition(condition, scope))?;
+                let Eval { value, undefined } = self.along(&mut path, |walker| walker.condition(condition, scope))?;
                 let cases = vec![(value, &**then, scope.clone()), (!value, &**otherwise, scope.clone())];
                 self.run_cases(action, Eval { value: cases, undefined }, path, place, ends)
             }
             Action::Match(variant, arms, default) => {
-                let variant = self.under(path.guard, |walker| walker.eval(variant, scope))?;
+                let variant = self.along(&mut path, |walker| walker.eval(variant, scope))?;
                 let cases = self.match_cases(variant, arms, default.as_deref(), scope);
                 self.run_cases(action, cases, path, place, ends)
             }
@@ -248,7 +258,7 @@ impl Walker {
             (members.to_vec(), place.copies.saturating_mul(members.len()))
         } else {
             let inputs = self.inputs.len();
-            let (value, is_member) = self.under(path.guard, |walker| walker.pick(set.value))?;
+            let (value, is_member) = self.along(&mut path, |walker| walker.pick(set.value))?;
             path.has_inputs |= self.inputs.len() > inputs;
             undefined = self.values.terms.or(undefined, is_member.undefined);
             (vec![(is_member.value, value)], place.copies)
@@ -306,17 +316,20 @@ impl Walker {
         let values = &mut self.values;
         let taken: Vec<Bool> = paths.iter().map(|(selector, path)| values.terms.and(*selector, path.guard)).collect();
         let troubles: Vec<_> = paths.iter().map(|(selector, path)| (*selector, path.undefined)).collect();
-        let merged = |at: usize| {
+        let variable = |at: usize| {
             let branches: Option<Vec<_>> =
                 paths.iter().map(|(selector, path)| Some((*selector, path.next.values[at]?))).collect();
             Some(values.merge_eval(&branches?))
         };
-        let next = (0..paths[0].1.next.values.len()).map(merged).collect();
+        let next = (0..paths[0].1.next.values.len()).map(variable).collect();
         let mut picks: IndexMap<PickId, Vec<Guarded>> = IndexMap::default();
         for (selector, path) in paths {
             path.picks.iter().for_each(|&(id, value)| picks.entry(id).or_default().push((*selector, value)));
         }
+        let visits = paths.iter().flat_map(|(selector, path)| path.visits.iter().map(move |visit| (*selector, *visit)));
+        let visits: Vec<_> = visits.map(|(selector, (mark, when))| (mark, values.terms.and(selector, when))).collect();
         Path {
+            visits: merged(&mut values.terms, visits),
             guard: values.terms.any(taken),
             undefined: values.select_bool(&troubles),
             picks: picks.into_iter().map(|(id, branches)| (id, values.select(&branches))).collect(),

@@ -1,6 +1,7 @@
 //! Calls: cached by their arguments, and unrolled when they recur.
 
 use super::scope::Scope;
+use super::watch::Kept;
 use super::{Walked, Walker};
 use crate::value::{Eval, Node, Sym};
 use bmc_ir::{DefId, Expr, LocalId};
@@ -52,6 +53,7 @@ impl Reads {
 #[derive(Clone, Copy)]
 pub(super) struct Cached {
     pub value: Eval,
+    pub visits: Kept,
     reads: Reads,
     stamps: (Option<u32>, u32),
 }
@@ -64,10 +66,10 @@ impl Walker {
     /// Computes a value and notes what it read.
     pub(super) fn tracked(&mut self, compute: impl FnOnce(&mut Walker) -> Walked) -> Walked<Cached> {
         let outer = std::mem::take(&mut self.reads);
-        let value = compute(self);
+        let (value, visits) = self.visiting(compute);
         let reads = self.reads;
         self.reads.add(outer);
-        Ok(Cached { value: value?, reads, stamps: self.stamps() })
+        Ok(Cached { value: value?, visits: self.keep(visits), reads, stamps: self.stamps() })
     }
 
     /// An earlier result, if what it read has not changed.
@@ -77,6 +79,7 @@ impl Walker {
             || (cached.reads.next && cached.stamps != (current, next));
         (!is_stale).then(|| {
             self.reads.add(cached.reads);
+            self.revisit(cached.visits);
             cached.value
         })
     }
@@ -86,6 +89,7 @@ impl Walker {
             return Ok(value);
         }
         let cached = self.tracked(compute)?;
+        self.revisit(cached.visits);
         if !cached.reads.conditions {
             self.cache.insert(key, cached);
         }

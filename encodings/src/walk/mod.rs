@@ -9,9 +9,11 @@ mod membership;
 mod ops;
 mod pick;
 mod scope;
+mod watch;
 
 pub(crate) use action::Path;
 pub use action::Picks;
+pub use watch::{Landmark, Visit, Watch};
 
 use crate::Oracle;
 use crate::value::{Eval, Node, Sym, Values};
@@ -36,6 +38,7 @@ pub(crate) struct Frame {
 pub(crate) struct Walker {
     pub values: Values,
     pub program: Arc<Program>,
+    pub trail: watch::Trail,
     pub oracle: Option<Rc<RefCell<dyn Oracle>>>,
     /// How far unbounded recursions and ranges are followed. Past it they count as undefined.
     pub capacity: usize,
@@ -70,6 +73,7 @@ impl Walker {
         Walker {
             values,
             program,
+            trail: watch::Trail::default(),
             oracle: None,
             capacity,
             truncated: false,
@@ -109,6 +113,7 @@ impl Walker {
     }
 
     fn eval(&mut self, expr: &Expr, scope: &Scope) -> Walked {
+        self.visit_expression(expr);
         match expr.kind() {
             ExprKind::Const(value) => Ok(self.literal(expr, value).into()),
             ExprKind::Var(variable) => Ok(self.read(*variable, false)),
@@ -250,7 +255,8 @@ impl Walker {
         let Node::Choice(cases) = self.values.node(value).clone() else { return operation(self, value) };
         let mut results = Vec::with_capacity(cases.len());
         for &(guard, case) in cases.iter() {
-            results.push((guard, operation(self, case)?));
+            let matters = if self.is_watching() { guard } else { Bool::TRUE };
+            results.push((guard, self.under(matters, |walker| operation(walker, case))?));
         }
         Ok(self.values.select_eval(&results))
     }

@@ -67,8 +67,10 @@ impl Walker {
                 let later = self.conditions.split_off(self.conditions.len().min(*conditions));
                 let computed = self.tracked(|walker| walker.eval(value, scope));
                 self.conditions.extend(later);
-                result.set(Some(computed.clone()?));
-                computed.map(|cached| cached.value)
+                let computed = computed?;
+                result.set(Some(computed));
+                self.revisit(computed.visits);
+                Ok(computed.value)
             }
         }
     }

@@ -18,6 +18,11 @@ pub enum Exit {
     Other = 255,
 }
 
+/// A number with its noun.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 #[must_use]
 pub struct Ending {
     exit: Exit,
@@ -77,7 +82,12 @@ impl Ending {
     }
 
     /// Adds the line that gives the verdict.
-    pub fn summary(mut self, summary: impl Display) -> Ending {
+    pub fn summary(self, summary: impl Display) -> Ending {
+        self.summary_line(&summary).field("message", summary.to_string())
+    }
+
+    /// Adds a line like the one that gives the verdict, to the text alone.
+    pub fn summary_line(mut self, summary: impl Display) -> Ending {
         let colour = match self.exit {
             Exit::Ok => AnsiColor::Green,
             Exit::Limit => AnsiColor::Yellow,
@@ -85,7 +95,7 @@ impl Ending {
         };
         let style = colour.on_default().bold();
         self.stdout += &format!("{style}{}{style:#}: {summary}\n", self.verdict);
-        self.field("message", summary.to_string())
+        self
     }
 
     /// Replaces the text.
@@ -96,6 +106,12 @@ impl Ending {
     /// Adds text before all that is there.
     pub fn above(mut self, text: impl AsRef<str>) -> Ending {
         self.stdout.insert_str(0, text.as_ref());
+        self
+    }
+
+    /// Adds text after all that is there.
+    pub fn below(mut self, text: impl Display) -> Ending {
+        self.stdout += &text.to_string();
         self
     }
 

@@ -1,11 +1,14 @@
 //! Output files, which are written whole or not at all, and never over an input.
 
 use bmc::{Error, Spec};
+use serde_json::Value as Json;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use tempfile::NamedTempFile;
+
+const SEQUENCE: &str = "{seq}";
 
 /// A file that appears under its name when it is finished.
 pub struct OutputFile {
@@ -72,6 +75,24 @@ impl OutputFile {
         let folder = self.path.parent().unwrap_or(&self.path);
         tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))
     }
+}
+
+/// The name of one file in a series: `{seq}` becomes its number, which otherwise goes before the extensions.
+pub fn numbered(pattern: &Path, number: usize) -> PathBuf {
+    let name = pattern.file_name().unwrap_or_default().to_string_lossy();
+    let (stem, extensions) = name.split_at(name.find('.').unwrap_or(name.len()));
+    let name = if name.contains(SEQUENCE) { name.to_string() } else { format!("{stem}{SEQUENCE}{extensions}") };
+    pattern.with_file_name(name.replace(SEQUENCE, &number.to_string()))
+}
+
+/// Writes traces in ITF, numbered from 0. A lone one is numbered only if the name asks for it.
+pub fn write_traces(pattern: &Path, spec: &Spec, traces: &[Json]) -> Result<Vec<PathBuf>, Error> {
+    let is_series = traces.len() > 1 || pattern.to_string_lossy().contains(SEQUENCE);
+    let write = |(number, trace)| {
+        let path = if is_series { numbered(pattern, number) } else { pattern.to_owned() };
+        OutputFile::create(&path, spec)?.finish_with(format_args!("{trace:#}\n")).map(|()| path)
+    };
+    traces.iter().enumerate().map(write).collect()
 }
 
 fn cannot_write(path: &Path, why: impl Display) -> Error {

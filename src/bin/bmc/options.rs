@@ -74,7 +74,7 @@ impl ModelOptions {
 }
 
 /// The names in a list. Anything else is one expression, whose commas are its own.
-fn split_names(list: &str) -> Vec<&str> {
+pub fn split_names(list: &str) -> Vec<&str> {
     let names: Vec<&str> = list.split(',').map(str::trim).collect();
     let is_name = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || "_:!".contains(c));
     if names.iter().all(is_name) { names } else { vec![list] }

@@ -1,13 +1,15 @@
 //! Bounded model checking that runs the step symbolically at each depth, so the state's layout may grow freely.
 
+mod executions;
 mod session;
 mod unrolling;
 
+pub(crate) use executions::Executions;
 pub(crate) use session::{Session, interrupt};
 pub(crate) use unrolling::{Halt, Unrolling};
 
 use super::{Deadlock, Task, Verdict};
-use bmc_encodings::{Branch, Encoder, Picks, Properties, State};
+use bmc_encodings::{Branch, Encoder, Picks, Properties};
 use bmc_eval::{Claim, Evaluator, ReplayError, Witness};
 use bmc_ir::{Finding, Stop};
 use bmc_smt::{Assignment, Bool};
@@ -115,7 +117,7 @@ impl Run<'_> {
             {
                 return Ok(Verdict::Complete);
             }
-            properties = self.properties(&state, &next)?;
+            properties = self.unrolling.properties(&state, &next)?;
             state = next;
         }
         Ok(Verdict::Holds)
@@ -125,18 +127,6 @@ impl Run<'_> {
         let reads_next = |property: &bmc_ir::Property| self.task.program.analysis().reads(&property.expr).next;
         self.task.deadlock == Deadlock::AllPaths
             || self.task.model.invariants.iter().chain(&self.task.model.constraints).any(reads_next)
-    }
-
-    /// The properties of a state, together with those of the step into it.
-    fn properties(&mut self, before: &State, state: &State) -> Result<Properties, Stop> {
-        let encoder = &mut self.unrolling.encoder;
-        let (own, step) = (encoder.properties(state, None)?, encoder.properties(before, Some(state))?);
-        let terms = encoder.terms();
-        Ok(Properties {
-            violated: terms.or(own.violated, step.violated),
-            undefined: terms.or(own.undefined, step.undefined),
-            inside: terms.and(own.inside, step.inside),
-        })
     }
 
     fn check_state(&mut self, depth: usize, properties: Properties) -> Result<Option<Verdict>, Halt> {

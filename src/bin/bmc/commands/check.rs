@@ -1,8 +1,9 @@
 //! `bmc check`.
 
+use super::more_traces::MoreTraces;
 use crate::diagnostics;
 use crate::ending::Ending;
-use crate::files::OutputFile;
+use crate::files::{OutputFile, write_traces};
 use crate::options::{ModelOptions, SpecOptions};
 use crate::session::{Session, supervise};
 use bmc::Encoding;
@@ -41,6 +42,8 @@ pub struct Check {
     /// Do not report a state with no successor [default for Quint]
     #[arg(long)]
     no_deadlock: bool,
+    #[command(flatten)]
+    more: MoreTraces,
 
     /// How to search
     #[arg(long, help_heading = "Search", default_value = "auto", value_parser = one_of(ENGINES))]
@@ -77,18 +80,20 @@ impl Check {
     fn check(&self, session: &Session) -> Result<Ending, Error> {
         let spec = session.load(&self.spec)?;
         let create = |path: &Option<PathBuf>| path.as_ref().map(|path| OutputFile::create(path, spec)).transpose();
-        let (itf_file, smt_file) = (create(&self.out_itf)?, create(&self.dump_smt)?);
+        let (_, smt_file) = (create(&self.out_itf)?, create(&self.dump_smt)?);
         let mut checker = session.watch(self.checker(spec));
         if let Some(file) = &smt_file {
             checker = checker.dump_smt(file.writer());
         }
         // Leaked because the process is about to end, and freeing a large model takes time.
-        let report = Box::leak(Box::new(checker.run()?));
+        let (report, more) = Box::leak(Box::new(self.more.run(&checker)?));
         smt_file.map(OutputFile::finish).transpose()?;
-        if let (Some(file), Some(trace)) = (itf_file, report.outcome.trace()) {
-            file.finish_with(format_args!("{:#}\n", self.itf(trace)))?;
+        if let Some(path) = &self.out_itf {
+            let traces = report.outcome.trace().into_iter().chain(more.traces());
+            write_traces(path, spec, &traces.map(|trace| self.itf(trace)).collect::<Vec<_>>())?;
         }
-        Ok(if session.json { self.as_json(spec, report) } else { self.as_text(spec, report) })
+        let ending = if session.json { self.as_json(spec, report) } else { self.as_text(spec, report) };
+        Ok(more.add_to(ending, |trace| self.itf(trace)))
     }
 
     fn checker(&self, spec: &Spec) -> Checker {

@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod check;
+mod more_traces;
 mod typecheck;
 
 use crate::ending::Ending;
