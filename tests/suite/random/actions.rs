@@ -50,8 +50,8 @@ impl Generator {
             } else if self.dialect == Dialect::Tla && variable.sort.head == Head::Set && self.chance(0.5) {
                 assigning(variable, "$v \\subseteq $0", [self.expression(&variable.sort, earlier, 0)])
             } else {
-                let template = self.either("{ nondet $v_pick = $0.oneOf(); $v' = $v_pick }", "$v \\in $0");
-                assigning(variable, template, [self.choices(&variable.sort, earlier, 1)])
+                let set = self.choices(&variable.sort, earlier, 1);
+                self.initial_pick(variable, set)
             }
         });
         let mut parts: Vec<Tree> = parts.collect();
@@ -59,6 +59,29 @@ impl Generator {
             parts.push(self.predicate(variables, 1));
         }
         self.all(STEP, parts)
+    }
+
+    /// The initial condition and the step of a system that picks its inputs and then computes `output` from them.
+    pub fn function(&mut self, inputs: &[Name], output: &Name) -> [Tree; 2] {
+        let mut init =
+            vec![assigning(output, self.either("$v' = $0", "$v = $0"), [self.expression(&output.sort, &[], 0)])];
+        for input in inputs {
+            let members = (0..3).map(|_| self.expression(&input.sort, &[], 0)).collect();
+            let set = Tree::list(
+                Head::Set.of([input.sort.clone()]),
+                self.either(["Set(", ", ", ")"], ["{", ", ", "}"]),
+                members,
+            );
+            init.push(self.initial_pick(input, set));
+        }
+        let depth = self.random.random_range(2..=4);
+        let computed = assigning(output, "$v' = $0", [self.compound(&output.sort, inputs, depth)]);
+        let step = [computed].into_iter().chain(inputs.iter().map(|input| self.unchanged(input))).collect();
+        [self.all(STEP, init), self.all(STEP, step)]
+    }
+
+    fn initial_pick(&self, variable: &Name, set: Tree) -> Tree {
+        assigning(variable, self.either("{ nondet $v_pick = $0.oneOf(); $v' = $v_pick }", "$v \\in $0"), [set])
     }
 
     /// An action that writes the variables of one process, and mostly reads no others.

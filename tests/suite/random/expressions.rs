@@ -21,6 +21,8 @@ pub enum Theme {
     Invariants,
     Undefined,
     Deadlock,
+    /// The value of one large expression, for every choice of its inputs.
+    Values,
 }
 
 pub struct Generator {
@@ -82,6 +84,11 @@ impl Generator {
             Some(name) if self.chance(if depth == 0 { 0.75 } else { 0.3 }) => Tree::new(sort.clone(), &name.text, []),
             _ => self.by_rule(sort, scope, depth, None),
         }
+    }
+
+    /// An expression that is more than a name.
+    pub fn compound(&mut self, sort: &Type, scope: &[Name], depth: usize) -> Tree {
+        self.by_rule(sort, scope, depth, None)
     }
 
     /// A new value for a variable, computed from its old one.

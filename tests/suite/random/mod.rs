@@ -26,6 +26,11 @@ use system::System;
 const DEFAULT_SPECS: u64 = 40;
 /// How many simpler systems to try for one failure.
 const SHRINK_ATTEMPTS: usize = 600;
+/// An odd number of them, so that each meets both languages.
+const THEMES: [Theme; 7] = {
+    use Theme::*;
+    [Invariants, Values, Undefined, Invariants, Values, Deadlock, Invariants]
+};
 const DRAWS: u64 = 64;
 const MOST_FAILURES: usize = 8;
 
@@ -80,10 +85,12 @@ fn agree(parity: u64) -> Result<(), Failed> {
 fn lively_system(seed: u64) -> System {
     let dialect = if seed.is_multiple_of(2) { Dialect::Quint } else { Dialect::Tla };
     let wanted = [0, 1, 1, 2, 2, 2, 3, 3][(seed / 2 % 8) as usize];
-    let theme = [Theme::Invariants, Theme::Undefined, Theme::Invariants, Theme::Deadlock, Theme::Invariants]
-        [(seed % 5) as usize];
+    let theme = THEMES[(seed % THEMES.len() as u64) as usize];
     let draw = |attempt| System::new(seed.wrapping_mul(DRAWS).wrapping_add(attempt), dialect, theme);
     let mut best = (0, draw(0));
+    if theme == Theme::Values {
+        return best.1;
+    }
     for system in (0..DRAWS).map(draw) {
         let steps = steps_of_interest(&system, theme);
         if steps >= Some(wanted) {

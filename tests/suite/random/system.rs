@@ -52,7 +52,30 @@ impl Definition {
 
 impl System {
     pub fn new(seed: u64, dialect: Dialect, theme: Theme) -> System {
-        let mut generator = Generator::new(seed, dialect, theme);
+        let generator = Generator::new(seed, dialect, theme);
+        if theme == Theme::Values { System::of_function(generator) } else { System::of_processes(generator) }
+    }
+
+    /// Its invariant lists every reachable state, so a wrong value for any input is a violation.
+    fn of_function(mut generator: Generator) -> System {
+        let mut variables = Vec::new();
+        for at in 0..generator.random.random_range(3..=4) {
+            let sort =
+                if at == 0 || generator.chance(0.5) { generator.sort(2) } else { generator.related_sort(&variables) };
+            variables.push(generator.fresh("v", sort));
+        }
+        let (output, inputs) = variables.split_last().expect("several variables");
+        let names = generator.either(["init", "step"], ["Init", "Next"]);
+        let actions = names.into_iter().zip(generator.function(inputs, output));
+        let definitions = actions.map(|(name, body)| Definition::new(Role::Action, name, body)).collect();
+        let names = variables.iter().map(|variable| variable.text.clone()).collect();
+        let target =
+            Some(Target { variables: names, skipped: 2 * 3usize.pow(inputs.len() as u32), lists_the_rest: true });
+        System { dialect: generator.dialect, variables, definitions, target, bound: 1, checks_deadlock: false }
+    }
+
+    fn of_processes(mut generator: Generator) -> System {
+        let theme = generator.theme;
         let count = *[1, 1, 2, 2, 3, 4].choose(&mut generator.random).expect("counts");
         let processes: Vec<Vec<Name>> = (0..count).map(|_| generator.process(count)).collect();
         let variables = processes.concat();
@@ -101,7 +124,10 @@ impl System {
         systems.extend((0..self.bound).map(|bound| changed(&|system| system.bound = bound)));
         if let Some(target) = &self.target {
             systems.push(changed(&|system| system.target = None));
-            let earlier = (0..target.skipped).map(|skipped| Target { skipped, ..target.clone() });
+            let earlier = [1, 2, 4, 8]
+                .into_iter()
+                .filter(|skipped| *skipped < target.skipped)
+                .map(|skipped| Target { skipped, ..target.clone() });
             systems.extend(earlier.map(|target| changed(&|system| system.target = Some(target.clone()))));
         }
         systems.extend(self.variables.iter().map(|variable| changed(&|system| system.forget(&variable.text))));
