@@ -103,9 +103,10 @@ impl Encoder {
         self.walker.oracle = Some(oracle);
     }
 
-    /// Whether to ask the oracle about every branch before encoding it, which pays when most are impossible.
-    pub fn set_wary(&mut self, is_wary: bool) {
-        self.walker.is_wary = is_wary;
+    /// After this many more terms, asks the oracle about every branch before encoding it. That pays when a step is
+    /// large, since most of its branches are then impossible.
+    pub fn be_wary_after(&mut self, terms: usize) {
+        self.walker.wary_from = self.terms().len().saturating_add(terms);
     }
 
     /// The ways through a step from a state, or through an initial condition when there is none.

@@ -27,6 +27,11 @@ pub trait Encoding: Send + Sync {
         let _ = keys;
         false
     }
+
+    /// A second encoding to race against this one. Which of two is faster on a spec is rarely plain before solving.
+    fn rival(&self) -> Option<Arc<dyn Encoding>> {
+        None
+    }
 }
 
 impl fmt::Debug for dyn Encoding {
@@ -35,12 +40,14 @@ impl fmt::Debug for dyn Encoding {
     }
 }
 
+#[derive(Clone, Copy)]
 struct BuiltIn {
     name: &'static str,
     member_cases: usize,
     integer_cases: usize,
     action_copies: usize,
     arrays: bool,
+    rival: Option<&'static BuiltIn>,
 }
 
 impl Encoding for BuiltIn {
@@ -63,15 +70,24 @@ impl Encoding for BuiltIn {
     fn is_array(&self, keys: usize) -> bool {
         self.arrays && keys > 1
     }
+
+    fn rival(&self) -> Option<Arc<dyn Encoding>> {
+        self.rival.map(|rival| Arc::new(*rival) as Arc<dyn Encoding>)
+    }
 }
+
+const SLOTS: BuiltIn =
+    BuiltIn { name: "slots", member_cases: 1, integer_cases: 1, action_copies: 1, arrays: false, rival: None };
+/// Small formulas suit specs with wide data, and known values suit those that compute much in each step.
+const LEAN: BuiltIn = BuiltIn { name: "auto", member_cases: 12, integer_cases: 8, action_copies: 4, ..SLOTS };
 
 /// The built-in encodings, the default first.
 pub fn encodings() -> Vec<Arc<dyn Encoding>> {
     let all = [
-        BuiltIn { name: "auto", member_cases: 64, integer_cases: 24, action_copies: 256, arrays: false },
-        BuiltIn { name: "finite", member_cases: 4096, integer_cases: 256, action_copies: 4096, arrays: false },
-        BuiltIn { name: "slots", member_cases: 1, integer_cases: 1, action_copies: 1, arrays: false },
-        BuiltIn { name: "arrays", member_cases: 64, integer_cases: 1, action_copies: 1, arrays: true },
+        BuiltIn { name: "auto", member_cases: 64, integer_cases: 24, action_copies: 256, rival: Some(&LEAN), ..SLOTS },
+        BuiltIn { name: "finite", member_cases: 4096, integer_cases: 256, action_copies: 4096, ..SLOTS },
+        SLOTS,
+        BuiltIn { name: "arrays", member_cases: 64, arrays: true, ..SLOTS },
     ];
     all.into_iter().map(|encoding| Arc::new(encoding) as Arc<dyn Encoding>).collect()
 }

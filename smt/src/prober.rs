@@ -6,6 +6,8 @@ use crate::{Answer, Bool, Simulation, Solver, Terms};
 
 /// A batch stops splitting its undecided terms after this many checks without an answer.
 const MAX_UNKNOWN: usize = 6;
+/// A batch is given up after this many models. Terms that exclude each other need one each, which is quadratic.
+const MAX_MODELS: usize = 200;
 
 /// Says whether terms can be true, given what a solver has been told.
 ///
@@ -43,8 +45,9 @@ impl Prober {
         open.dedup();
         open.retain(|&term| !self.simulation.shows(terms, term));
         let (mut batches, mut impossible, mut unknown) = (vec![open], vec![Bool::FALSE], 0);
-        while let Some(mut batch) = batches.pop().filter(|_| unknown < MAX_UNKNOWN) {
-            if self.drop_possible(solver, terms, &mut batch) {
+        let mut models = 0;
+        while let Some(mut batch) = batches.pop().filter(|_| unknown < MAX_UNKNOWN && models < MAX_MODELS) {
+            if self.drop_possible(solver, terms, &mut batch, &mut models) {
                 impossible.append(&mut batch);
             } else {
                 unknown += 1;
@@ -58,7 +61,13 @@ impl Prober {
     }
 
     /// Drops the terms that models make true, and says whether all the others were shown to be impossible.
-    fn drop_possible(&mut self, solver: &mut dyn Solver, terms: &Terms, batch: &mut Vec<Bool>) -> bool {
+    fn drop_possible(
+        &mut self,
+        solver: &mut dyn Solver,
+        terms: &Terms,
+        batch: &mut Vec<Bool>,
+        models: &mut usize,
+    ) -> bool {
         while !batch.is_empty() {
             // Left alone, a solver returns nearly its last model again, which settles one term at a time.
             let random: Vec<_> = self.variables.iter().map(|term| term.negate_if(self.rng.random())).collect();
@@ -74,7 +83,8 @@ impl Prober {
             self.variables = model.bool_variables().map(Bool::of).collect();
             self.simulation.add(model);
             // Z3 may find a quantifier true that cannot be evaluated afterwards.
-            if batch.len() == before {
+            *models += 1;
+            if batch.len() == before || (*models >= MAX_MODELS && !batch.is_empty()) {
                 return false;
             }
         }

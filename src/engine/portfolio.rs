@@ -40,7 +40,12 @@ pub(super) const fn entry<Run>(name: &'static str, role: Role, weight: f64, dela
 
 type Racer = Entry<fn(&Task, Seat)>;
 
-const STEP: Racer = entry("stepping", Role::Unrolls, 1.0, 0, |task, seat| (seat.answer)(symbolic::check(task)));
+const STEP: Racer = entry("stepping", Role::Unrolls, 1.0, 0, |task, seat| {
+    let encoding = task.encoding.rival().unwrap_or_else(|| task.encoding.clone());
+    (seat.answer)(symbolic::check(&Task { encoding, ..task.clone() }, "stepping"));
+});
+const STEP_AGAIN: Racer =
+    entry("restepping", Role::Unrolls, 0.7, 4000, |task, seat| (seat.answer)(symbolic::check(task, "restepping")));
 const EVALUATE: Racer =
     entry("explicit", Role::Enumerates, 0.5, 500, |task, seat| (seat.answer)(explicit::check(task)));
 const REASON: Racer = entry("compiling", Role::Persists, 1.0, 1000, compiled::reason);
@@ -58,6 +63,7 @@ fn entries(engine: Engine, task: &Task) -> Vec<Racer> {
     let compiles = task.deadlock != Deadlock::AllPaths;
     let entries = [
         (STEP, is_symbolic && techniques.stepping),
+        (STEP_AGAIN, is_symbolic && techniques.stepping && task.encoding.rival().is_some()),
         (EVALUATE, is_explicit && techniques.evaluation),
         (REASON, is_symbolic && compiles && (techniques.unrolling || techniques.induction || techniques.ic3)),
         (ENUMERATE, is_explicit && compiles && techniques.enumeration),

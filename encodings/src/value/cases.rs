@@ -28,11 +28,11 @@ impl Values {
     }
 
     /// How a member or key is stored: by its cases if the encoding wants that, else as it is.
-    pub fn member_cases(&mut self, value: Sym) -> Rc<[Guarded]> {
-        let limit = self.encoding.member_cases();
+    pub fn member_cases(&mut self, value: Sym, limit: usize) -> Rc<[Guarded]> {
+        let limit = limit.min(self.encoding.member_cases());
         match self.node(value) {
-            // Listing these costs nothing, however many there are.
-            Node::Choice(cases) if limit > 1 && cases.iter().all(|(_, case)| case.is_known()) => cases.clone(),
+            // These are listed already, and keep their fields together.
+            Node::Choice(cases) if limit > 1 && cases[cases.len() - 1].1.is_known() => cases.clone(),
             _ => self.cases(value, limit).unwrap_or_else(|| Rc::new([(Bool::TRUE, value)])),
         }
     }

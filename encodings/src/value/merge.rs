@@ -3,7 +3,7 @@
 //! The guards of the branches must exclude each other. Where none holds, the result does not matter.
 
 use super::{Eval, Guarded, Node, Row, Sym, Table, Values};
-use bmc_ir::{Kind, Value, with_stack};
+use bmc_ir::{HashSet, Kind, Value, with_stack};
 use bmc_smt::{Bool, Terms};
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -112,9 +112,35 @@ impl Values {
         if let Some(&merged) = self.structures.get(&value) {
             return merged;
         }
-        let merged = self.merge(&cases);
+        let merged = self.slotted(&cases).unwrap_or_else(|| self.merge(&cases));
         self.structures.insert(value, merged);
         merged
+    }
+
+    /// A choice among many small sets as a few slots, where merging would list all their members.
+    fn slotted(&mut self, cases: &[Guarded]) -> Option<Sym> {
+        if cases.len() <= self.encoding.member_cases() {
+            return None;
+        }
+        let members =
+            |&(_, set): &Guarded| if let Node::Set(members) = self.node(set) { Some(members.clone()) } else { None };
+        let sets: Vec<Rc<[Guarded]>> = cases.iter().map(members).collect::<Option<_>>()?;
+        let universe: HashSet<Sym> = sets.iter().flat_map(|set| set.iter().map(|(_, member)| *member)).collect();
+        let slots = sets.iter().map(|set| set.len()).max()?;
+        if universe.len() <= self.encoding.member_cases() * slots {
+            return None;
+        }
+        let slot = |at: usize| {
+            let filling = cases
+                .iter()
+                .zip(&sets)
+                .map(|(&(guard, _), set)| (guard, set.get(at).copied().unwrap_or((Bool::FALSE, Sym::NONE))));
+            let (presence, members): (Vec<_>, Vec<_>) =
+                filling.map(|(guard, (present, member))| ((guard, present), (guard, member))).unzip();
+            (self.select_bool(&presence), self.merge(&members))
+        };
+        let members = (0..slots).map(slot).collect();
+        Some(self.set_as_given(members))
     }
 
     fn join(&mut self, branches: &[Guarded], keep_whole: bool) -> Sym {
@@ -218,7 +244,23 @@ impl Values {
                 self.int_term(number)
             }
             Sort::Set => {
-                let rows = self.merge_rows(branches);
+                // Members that share a slot are blurred together, so those that can be are expanded first.
+                let symbolic = |&(_, set): &Guarded| match self.node(set) {
+                    Node::Set(members) => {
+                        members.iter().rev().map(|member| member.1).take_while(|member| !member.is_known()).collect()
+                    }
+                    _ => Vec::new(),
+                };
+                let symbolic: Vec<Vec<Sym>> = branches.iter().map(symbolic).collect();
+                let has_own = |members: &&Vec<Sym>| {
+                    members.iter().any(|member| symbolic.iter().any(|other| !other.contains(member)))
+                };
+                let shares_slots = symbolic.iter().filter(has_own).nth(1).is_some();
+                let branches: Vec<Guarded> = branches
+                    .iter()
+                    .map(|&(guard, set)| (guard, if shares_slots { self.stored(set) } else { set }))
+                    .collect();
+                let rows = self.merge_rows(&branches);
                 self.set_as_given(rows.into_iter().map(|row| (row.present, row.key)).collect())
             }
             Sort::Table(kind) => self.merge_arrays(branches).unwrap_or_else(|| {

@@ -130,6 +130,7 @@ pub(crate) struct Values {
     orderings: Map<(Sym, Sym), Bool>,
     expansions: Map<(Sym, usize), Option<Rc<[Guarded]>>>,
     structures: Map<Sym, Sym>,
+    stored_forms: Map<Sym, Sym>,
     distinct_members: Map<Sym, Rc<[Guarded]>>,
     numbers: Map<Sym, Eval<Num>>,
 }
@@ -149,6 +150,7 @@ impl Values {
             orderings: Map::default(),
             expansions: Map::default(),
             structures: Map::default(),
+            stored_forms: Map::default(),
             distinct_members: Map::default(),
             numbers: Map::default(),
         }

@@ -47,7 +47,8 @@ impl Values {
             Node::Set(members) => {
                 let rows = members.iter().map(|&(present, key)| Row { key, present, value: Sym::TRUE });
                 let kept: Vec<Row> = rows.map(|row| self.rebuild_row(row, context, possible)).collect();
-                self.set(kept.into_iter().map(|row| (row.present, row.key)))
+                let set = self.set_as_given(kept.into_iter().map(|row| (row.present, row.key)).collect());
+                self.stored(set)
             }
             Node::Table(table) if table.array.is_none() => {
                 let kept = table.rows.iter().map(|&row| self.rebuild_row(row, context, possible)).collect();

@@ -1,26 +1,65 @@
 //! Finite sets, as lists of possible members.
 
 use super::compare::guard_of;
-use super::{Guarded, Node, Sym, Values};
+use super::{Guarded, Node, Row, Sym, Values};
+use bmc_ir::with_stack;
 use bmc_smt::{Bool, Num};
 use std::rc::Rc;
 
 /// Sorting symbolic members is quadratic and blurs them, so up to this many known cases are preferred.
-const CASES_BEFORE_SORTING: usize = 256;
+const CASES_BEFORE_SORTING: usize = 16;
+/// A compound member with this few cases is expanded at once.
+const FEW_CASES: usize = 4;
 
 impl Values {
-    /// A set whose symbolic members are expanded as the encoding says.
+    /// A set whose members are expanded where that is cheap. The others wait until the set is stored: most sets never
+    /// are, and cases that cannot happen would be carried through all that is computed from them.
     pub fn set(&mut self, members: impl IntoIterator<Item = Guarded>) -> Sym {
         let mut expanded = Vec::new();
         for (guard, member) in members.into_iter().filter(|(guard, _)| *guard != Bool::FALSE) {
-            if member.is_known() {
-                expanded.push((guard, member));
-            } else {
-                let cases = self.member_cases(member);
-                expanded.extend(cases.iter().map(|&(inner, case)| (self.terms.and(guard, inner), case)));
-            }
+            let limit = if matches!(self.node(member), Node::Table(_) | Node::Set(_)) { FEW_CASES } else { usize::MAX };
+            self.add_cases(&mut expanded, (guard, member), limit);
         }
         self.set_as_given(expanded)
+    }
+
+    /// Adds a member case by case, unless it has more cases than `limit` or than the encoding wants.
+    pub fn add_cases(&mut self, members: &mut Vec<Guarded>, (guard, member): Guarded, limit: usize) {
+        if member.is_known() {
+            members.push((guard, member));
+        } else {
+            let cases = self.member_cases(member, limit);
+            members.extend(cases.iter().map(|&(inner, case)| (self.terms.and(guard, inner), case)));
+        }
+    }
+
+    /// The value with the members of its sets expanded as the encoding says, as a state holds it.
+    pub fn stored(&mut self, value: Sym) -> Sym {
+        if value.is_known() {
+            return value;
+        }
+        if let Some(&stored) = self.stored_forms.get(&value) {
+            return stored;
+        }
+        let stored = with_stack(|| match self.node(value).clone() {
+            Node::Set(members) if members.last().is_some_and(|(_, last)| !last.is_known()) => {
+                let mut expanded = Vec::with_capacity(members.len());
+                members.iter().for_each(|&member| self.add_cases(&mut expanded, member, usize::MAX));
+                self.set_as_given(expanded)
+            }
+            Node::Table(table) if table.array.is_none() => {
+                let rows: Vec<Row> =
+                    table.rows.iter().map(|row| Row { value: self.stored(row.value), ..*row }).collect();
+                if rows[..] == table.rows[..] { value } else { self.table(table.kind, rows, table.is_list) }
+            }
+            Node::Choice(cases) => {
+                let stored: Vec<Guarded> = cases.iter().map(|&(guard, case)| (guard, self.stored(case))).collect();
+                if stored[..] == cases[..] { value } else { self.choice(stored) }
+            }
+            _ => value,
+        });
+        self.stored_forms.extend([(value, stored), (stored, stored)]);
+        stored
     }
 
     pub fn set_as_given(&mut self, members: Vec<Guarded>) -> Sym {
@@ -96,8 +135,11 @@ impl Values {
     /// The members of a listed set in canonical order, each value present once.
     pub fn in_order(&mut self, set: Sym) -> Vec<Guarded> {
         let members = self.distinct(set);
-        if let Some(known) = self.known_in_order(&members) {
-            return known;
+        let is_symbolic = members.iter().any(|(_, member)| !member.is_known());
+        if let Some(sorted) =
+            is_symbolic.then(|| self.plainly_in_order(&members)).flatten().or_else(|| self.known_in_order(&members))
+        {
+            return sorted;
         }
         let mut places: Vec<Vec<Guarded>> = vec![Vec::new(); members.len()];
         for &(guard, member) in members.iter() {
@@ -114,6 +156,26 @@ impl Values {
         places.iter().map(filled).filter(|(guard, _)| *guard != Bool::FALSE).collect()
     }
 
+    /// The members in canonical order, if their shapes alone decide it, as the tags of variants do.
+    fn plainly_in_order(&mut self, members: &[Guarded]) -> Option<Vec<Guarded>> {
+        let mut sorted: Vec<Guarded> = Vec::with_capacity(members.len());
+        for &(guard, member) in members {
+            // It goes after every member that is less and before every greater one, of those that can be there with it.
+            let (mut earliest, mut latest) = (0, sorted.len());
+            for (at, &(present, other)) in sorted.iter().enumerate() {
+                if self.terms.and(guard, present) == Bool::FALSE {
+                    continue;
+                }
+                if self.less(other, member).constant()? { earliest = at + 1 } else { latest = latest.min(at) }
+            }
+            if earliest > latest {
+                return None;
+            }
+            sorted.insert(latest, (guard, member));
+        }
+        Some(sorted)
+    }
+
     /// The members as known values in canonical order, if there are few enough of those.
     pub fn known_in_order(&mut self, members: &[Guarded]) -> Option<Vec<Guarded>> {
         let mut known = Vec::with_capacity(members.len());
@@ -121,7 +183,7 @@ impl Values {
             if member.is_known() {
                 known.push((guard, member));
             } else {
-                let cases = self.cases(member, CASES_BEFORE_SORTING).filter(|_| members.len() > 1)?;
+                let cases = self.cases(member, CASES_BEFORE_SORTING.max(members.len()))?;
                 known.extend(cases.iter().map(|&(inner, case)| (self.terms.and(guard, inner), case)));
             }
         }

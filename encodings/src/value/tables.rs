@@ -136,7 +136,7 @@ impl Values {
         if self.has_key(table, key) == Bool::TRUE {
             return self.replace(table, key, value);
         }
-        let cases = self.member_cases(key);
+        let cases = self.member_cases(key, usize::MAX);
         let mut rows = table.rows.to_vec();
         for &(guard, case) in cases.iter() {
             let matches = self.matches(table, case);

@@ -60,7 +60,12 @@ fn picks_within(action: &Action) -> u32 {
 impl Walker {
     /// The paths through an action from the current state, or through an initial condition when there is none.
     pub fn paths(&mut self, action: &Action, picks: Picks) -> Walked<Vec<Path>> {
-        let paths = self.paths_in(action, &Scope::default(), picks)?;
+        let mut paths = self.paths_in(action, &Scope::default(), picks)?;
+        if !self.picks_numbers && picks == Picks::AsEncoded && self.inputs.iter().any(|input| input.num().is_some()) {
+            self.picks_numbers = true;
+            self.inputs.clear();
+            paths = self.paths_in(action, &Scope::default(), picks)?;
+        }
         self.values.check().map(|()| paths)
     }
 
@@ -87,24 +92,17 @@ impl Walker {
         let as_action = || (expr.clone(), Rc::new(Action::step(program.model(), program.analysis(), expr)));
         let action = self.actions.entry(expr.id()).or_insert_with(as_action).1.clone();
         let (outer_current, outer_next, outer_reads) = (self.current.clone(), self.next.clone(), self.reads);
-        let (since, inputs) = (self.values.terms.len(), self.inputs.len());
         self.current.get_or_insert_with(|| outer_next.clone());
-        let paths = self.paths_in(&action, scope, Picks::Expanded);
+        let some = self.for_some_inputs(|walker| {
+            let paths = walker.paths_in(&action, scope, Picks::Expanded)?;
+            let end =
+                |path: &Path| walker.values.provided(path.guard, Eval { value: Bool::TRUE, undefined: path.undefined });
+            let ends: Vec<_> = paths.iter().map(end).collect();
+            Ok(walker.values.disjunction(&ends))
+        });
         (self.reads.current, self.reads.next) = (true, outer_reads.next || outer_current.is_none());
         (self.current, self.next) = (outer_current, outer_next);
-        let mut ends = Vec::new();
-        for path in paths? {
-            ends.push(self.values.provided(path.guard, Eval { value: Bool::TRUE, undefined: path.undefined }));
-        }
-        let mut some = self.values.disjunction(&ends);
-        if self.inputs.len() > inputs {
-            self.inputs.truncate(inputs);
-            let terms = &mut self.values.terms;
-            let (value, troubled) =
-                (!terms.forall_inputs(since, !some.value), !terms.forall_inputs(since, !some.undefined));
-            some = Eval { value, undefined: terms.and(troubled, !value) };
-        }
-        Ok(self.values.boolean(some))
+        Ok(self.values.boolean(some?))
     }
 
     fn run(
@@ -130,6 +128,7 @@ impl Walker {
             Action::Assign(variable, value) => {
                 let value = self.along(&mut path, |walker| walker.eval(value, scope))?;
                 let value = self.settled(value)?;
+                let value = Eval { value: self.values.stored(value.value), ..value };
                 self.assign(&mut path, *variable, value);
                 ends.extend((path.guard != Bool::FALSE).then_some(path));
                 Ok(())
@@ -285,6 +284,7 @@ impl Walker {
         let to_come = TYPICAL_PICK.saturating_pow(picks_within(body) + place.picks_after);
         // Once one pick is symbolic, what follows is symbolic anyway and copies of it gain little.
         !path.has_inputs
+            && (!self.picks_numbers || size <= 1)
             && (size <= MOST_EXPANDED_BY_RULE || !(self.has_rule(set) || is_numeric))
             && copies.saturating_mul(to_come) <= self.values.encoding.action_copies()
     }

@@ -9,6 +9,8 @@ use bmc_smt::Bool;
 
 /// A filter over a rule with more members than this stays a rule, so that it can be picked from.
 const MOST_FILTERED: u64 = 1024;
+/// A quantifier over a rule with this many members is left to the solver.
+const MOST_EXPANDED: u64 = 1 << 17;
 
 /// An expression over one bound name.
 #[derive(Clone, Copy)]
@@ -32,11 +34,22 @@ impl Walker {
         let result = match binder {
             Binder::Forall | Binder::Exists => {
                 let negate = |truth: Eval<Bool>| if binder == Binder::Forall { !truth } else { truth };
-                let members = self.members(collection, &mut undefined)?;
-                let some = self.any_of(members.iter(), |walker, &(guard, member)| {
+                let witnesses = |walker: &mut Walker, &(guard, member): &Guarded| {
                     let holds = walker.test(body, guard, member)?;
                     Ok(walker.values.provided(guard, negate(holds)))
-                })?;
+                };
+                let some = if self.has_rule(collection)
+                    && matches!(self.extent(collection), Extent::AtMost(MOST_EXPANDED..) | Extent::Infinite)
+                {
+                    self.for_some_inputs(|walker| {
+                        let (member, is_member) = walker.pick(collection)?;
+                        let is_witness = witnesses(walker, &(is_member.value, member))?;
+                        Ok(walker.values.tainted(is_witness, is_member.undefined))
+                    })?
+                } else {
+                    let members = self.members(collection, &mut undefined)?;
+                    self.any_of(members.iter(), witnesses)?
+                };
                 self.values.boolean(negate(some))
             }
             Binder::Filter if self.has_rule(collection) && self.extent(collection) > Extent::AtMost(MOST_FILTERED) => {

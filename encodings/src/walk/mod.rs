@@ -46,8 +46,10 @@ pub(crate) struct Walker {
     pub truncated: bool,
     /// The fresh variables that picks have made.
     pub inputs: Vec<Cell>,
-    /// Whether to ask the oracle about each branch before walking it.
-    pub is_wary: bool,
+    /// Once there are this many terms, the oracle is asked about each branch before it is walked.
+    pub wary_from: usize,
+    /// Whether a pick has been an integer term. Copies of an action would then each repeat its arithmetic.
+    picks_numbers: bool,
     /// `None` in an initial condition, where the current state is the one being built.
     current: Option<Frame>,
     next: Frame,
@@ -78,7 +80,8 @@ impl Walker {
             capacity,
             truncated: false,
             inputs: Vec::new(),
-            is_wary: false,
+            wary_from: usize::MAX,
+            picks_numbers: false,
             current: None,
             next: Frame::default(),
             stamps: 0,
@@ -199,7 +202,19 @@ impl Walker {
 
     /// Whether a branch needs walking.
     fn is_open(&mut self, guard: Bool) -> bool {
-        guard != Bool::FALSE && (!self.is_wary || self.is_possible(guard))
+        guard != Bool::FALSE && (self.values.terms.len() < self.wary_from || self.is_possible(guard))
+    }
+
+    /// A listed set without the members that the oracle rules out, if it is time to ask.
+    fn thinned(&mut self, set: Sym) -> Sym {
+        let (Node::Set(members), Some(oracle)) = (self.values.node(set).clone(), &self.oracle) else { return set };
+        if set.is_known() || self.values.terms.len() < self.wary_from {
+            return set;
+        }
+        let guards: Vec<Bool> = members.iter().map(|(guard, _)| *guard).collect();
+        let possible = oracle.borrow_mut().possible(&self.values.terms, &guards);
+        self.values
+            .set_as_given(members.iter().zip(possible).filter_map(|(&member, may)| may.then_some(member)).collect())
     }
 
     /// Evaluates the bodies of exclusive cases and merges the results.

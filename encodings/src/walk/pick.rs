@@ -38,6 +38,23 @@ impl Walker {
         self.values.int_term(number)
     }
 
+    /// A condition as [`Op::Or`](bmc_ir::Op::Or) over all values of the fresh variables that building it makes.
+    pub(super) fn for_some_inputs(
+        &mut self,
+        build: impl FnOnce(&mut Walker) -> Walked<Eval<Bool>>,
+    ) -> Walked<Eval<Bool>> {
+        let (since, inputs) = (self.values.terms.len(), self.inputs.len());
+        let condition = build(self)?;
+        if self.inputs.split_off(inputs).is_empty() {
+            return Ok(condition);
+        }
+        let terms = &mut self.values.terms;
+        let surely = terms.and(condition.value, !condition.undefined);
+        let (value, troubled) =
+            (!terms.forall_inputs(since, !surely), !terms.forall_inputs(since, !condition.undefined));
+        Ok(Eval { value, undefined: terms.and(troubled, !value) })
+    }
+
     pub(super) fn pick(&mut self, set: Sym) -> Walked<Picked> {
         match self.values.node(set).clone() {
             Node::Set(members) => {

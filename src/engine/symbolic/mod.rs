@@ -19,8 +19,9 @@ const MOST_CAPACITY: usize = 4096;
 /// The conflicts spent on showing that all executions have ended.
 const EFFORT_TO_END: u64 = 200;
 
-pub(crate) fn check(task: &Task) -> Verdict {
-    with_capacity(task, |unrolling| Run { task, unrolling }.search()).unwrap_or_else(Verdict::from)
+/// Reports its depths under `name`.
+pub(crate) fn check(task: &Task, name: &'static str) -> Verdict {
+    with_capacity(task, |unrolling| Run { task, name, unrolling }.search()).unwrap_or_else(Verdict::from)
 }
 
 /// Runs a search on a new unrolling, and again with more capacity for as long as a lack of it may explain a failure.
@@ -69,6 +70,7 @@ impl From<Halt> for Verdict {
 
 struct Run<'a> {
     task: &'a Task,
+    name: &'static str,
     unrolling: &'a mut Unrolling,
 }
 
@@ -99,7 +101,7 @@ impl Run<'_> {
                     Err(found) => return Ok(found),
                 }
             }
-            self.task.progress.checked("stepping", depth, &self.unrolling.figures());
+            self.task.progress.checked(self.name, depth, &self.unrolling.figures());
             if is_last {
                 break;
             }
@@ -130,7 +132,7 @@ impl Run<'_> {
     }
 
     fn check_state(&mut self, depth: usize, properties: Properties) -> Result<Option<Verdict>, Halt> {
-        if self.task.checked >= Some(depth) {
+        if self.task.progress.depth() >= Some(depth) {
             self.unrolling.assert(!properties.violated);
         } else if let Some(found) = self.refute(properties.violated, Claim::Violation, &[])? {
             return Ok(Some(found));

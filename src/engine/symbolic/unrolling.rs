@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 /// Once a step takes this many terms, it pays to ask the solver which parts of the state are impossible.
-const TERMS_BEFORE_PRUNING: usize = 20_000;
+const TERMS_BEFORE_PRUNING: usize = 5000;
 /// How many stuck-looking states to refute one by one, before the solver gets the quantified question.
 const MOST_REFINEMENTS: usize = 64;
 
@@ -51,7 +51,7 @@ impl Unrolling {
         let terms_before_pruning = match (task.techniques.pruning, task.techniques.reductions.patience) {
             (false, _) => usize::MAX,
             (true, 0) => 0,
-            (true, _) => tune("PRUNE", TERMS_BEFORE_PRUNING),
+            (true, _) => TERMS_BEFORE_PRUNING,
         };
         Unrolling { encoder, session, frames: Vec::new(), terms_before_step: 0, terms_before_pruning }
     }
@@ -83,8 +83,8 @@ impl Unrolling {
             .merge(&taken.iter().map(|(selector, branch)| (*selector, &branch.state)).collect::<Vec<_>>())?;
         if self.terms().len() - self.terms_before_step >= self.terms_before_pruning {
             state = self.encoder.prune(&state)?;
-            self.encoder.set_wary(tune("WARY", 0) > 0);
         }
+        self.encoder.be_wary_after(self.terms_before_pruning);
         let state = self.encoder.seal(&state);
         self.terms_before_step = self.terms().len();
         self.frames.push(Frame { state: state.clone(), taken });
@@ -177,10 +177,6 @@ impl Unrolling {
             ("solver microseconds", statistics.time.as_micros() as u64),
         ]
     }
-}
-
-fn tune(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
 }
 
 fn undecodable() -> Halt {
