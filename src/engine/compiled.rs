@@ -29,7 +29,7 @@ type Method = fn(&Search, &Host, &Task) -> Outcome;
 
 const INDUCT: Entry<Method> = entry("induction", Role::Guesses, 1.0, 0, |search, host, _| search.induct(host));
 const UNROLL: Entry<Method> = entry("unrolling", Role::Unrolls, 1.0, 500, |search, host, _| search.unroll(host));
-const IC3: Entry<Method> = entry("IC3", Role::Persists, 0.5, 6000, |search, host, _| search.ic3(host));
+const IC3: Entry<Method> = entry("IC3", Role::Persists, 0.5, 12000, |search, host, _| search.ic3(host));
 const EXPLORE: Entry<Method> = entry("enumeration", Role::Enumerates, 3.0, 0, |search, host, task| {
     search.explore(host, task.threads, SEARCH_MEMORY)
 });

@@ -11,6 +11,8 @@ use std::time::Duration;
 
 /// How often the budget is looked at while engines run. They may be in a call that cannot be interrupted.
 const POLL: Duration = Duration::from_millis(20);
+/// How often the depth is looked at while a finding waits to be shown shortest.
+const EAGER_POLL: Duration = Duration::from_millis(1);
 
 /// Takes an engine's answers. Any that are not final may come before its last.
 type Answers<'a> = &'a dyn Fn(Verdict);
@@ -87,7 +89,10 @@ pub(super) fn race(engine: Engine, task: &Task) -> Verdict {
     drop(sender);
     let mut standing = Standing::default();
     let verdict = loop {
-        match answers.recv_timeout(POLL) {
+        if let Some(finding) = standing.take_if_shortest(task.progress.depth()) {
+            break Verdict::Found { finding, shortest: true };
+        }
+        match answers.recv_timeout(if standing.finding.is_some() { EAGER_POLL } else { POLL }) {
             Ok((rank, verdict)) => {
                 if let Some(verdict) = standing.hear(rank, verdict) {
                     break verdict;
@@ -110,6 +115,12 @@ struct Standing {
 }
 
 impl Standing {
+    /// Nothing comes before a violation of the same length, so one just past the checked depth cannot be bettered.
+    fn take_if_shortest(&mut self, checked: Option<usize>) -> Option<Finding> {
+        let next = checked.map_or(0, |depth| depth + 1);
+        self.finding.take_if(|finding| matches!(finding, Finding::Violation { .. }) && finding.trace().steps() == next)
+    }
+
     fn hear(&mut self, rank: usize, verdict: Verdict) -> Option<Verdict> {
         let known = self.finding.as_ref().map(|finding| finding.trace().steps());
         let is_shorter = |finding: &Finding| known.is_none_or(|known| finding.trace().steps() <= known);

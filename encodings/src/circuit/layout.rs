@@ -6,6 +6,8 @@ use bmc_smt::{Bool, Terms};
 
 /// A symbolic member or key is listed in a layout if it has at most this many cases.
 const MOST_CASES: usize = 4096;
+/// Solvers get no bounds for an integer with more values than this.
+const WIDE_RANGE: u32 = 1024;
 
 #[derive(Clone, Default)]
 pub(super) struct Layout {
@@ -227,6 +229,23 @@ impl Layout {
 
     pub fn forget_drift(&mut self) {
         self.for_each(&mut |layout| layout.drift = [false; 2]);
+    }
+
+    pub fn has_drift(&mut self) -> bool {
+        let mut has_drift = false;
+        self.for_each(&mut |layout| has_drift |= layout.drift != [false; 2]);
+        has_drift
+    }
+
+    /// Drops the ends of wide ranges, but for a sign. They are accidents of sampling, and dear to confirm bit by bit.
+    pub fn open_wide_ranges(&mut self) {
+        self.for_each(&mut |layout| {
+            if let Some([Some(low), Some(high)]) = &layout.range
+                && high - low > BigInt::from(WIDE_RANGE)
+            {
+                layout.range = Some([(*low >= BigInt::ZERO).then_some(BigInt::ZERO), None]);
+            }
+        });
     }
 
     /// Drops each end of a range that moved since [`Layout::forget_drift`].

@@ -16,6 +16,9 @@ use std::rc::Rc;
 
 /// How many times the layout takes in the successors of all its states, before the rest is left to escapes.
 const ROUNDS: usize = 3;
+/// Rounds go on while they have made few terms and no integer keeps growing, since a late escape wastes a whole search.
+const MOST_ROUNDS: usize = 10;
+const CHEAP_TERMS: usize = 4000;
 /// The most Booleans that a layout may take.
 const MOST_CELLS: usize = 50_000;
 
@@ -119,10 +122,13 @@ impl Compiler {
 
     /// A circuit whose layout holds every state included so far.
     pub fn compile(&mut self) -> Result<(Circuit, Compiled), Stop> {
-        let mut draft = self.draft()?;
+        if self.purpose == Purpose::Reasoning {
+            self.layouts.iter_mut().for_each(Layout::open_wide_ranges);
+        }
+        let (first_term, mut draft) = (self.encoder.terms().len(), self.draft()?);
         let rounds = if self.purpose == Purpose::Reasoning { ROUNDS + 1 } else { ROUNDS };
         let most = 3 * self.size() + 256;
-        for round in 1..=rounds {
+        for round in 1..=MOST_ROUNDS {
             let before = self.layouts.clone();
             self.layouts.iter_mut().for_each(Layout::forget_drift);
             let guards: Vec<Bool> =
@@ -142,6 +148,10 @@ impl Compiler {
                 self.layouts.iter_mut().for_each(|layout| layout.widen(&mut self.encoder.walker.values));
             }
             draft = self.draft()?;
+            let is_cheap = self.encoder.terms().len() < first_term + CHEAP_TERMS;
+            if round >= rounds && (!is_cheap || self.layouts.iter_mut().any(Layout::has_drift)) {
+                break;
+            }
         }
         self.finish(draft)
     }

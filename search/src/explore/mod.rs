@@ -33,10 +33,10 @@ pub(crate) fn run(search: &Search, host: &Host, threads: usize, memory: usize) -
     if level.ids.is_empty() {
         return Ok(Outcome::NoInitialState);
     }
-    let (mut depth, mut states, mut stored) = (0, 0, 0);
+    let (mut next, mut depth, mut states, mut stored) = (Level::default(), 0, 0, 0);
     loop {
         let at_bound = search.bound == Some(depth);
-        let (survey, next) = explorer.sweep(&level, at_bound)?;
+        let survey = explorer.sweep(&level, &mut next, at_bound)?;
         let target = survey.target();
         if let Some(target) = target.filter(|&target| search.is_within_bound(target, depth)) {
             return Ok(Outcome::Found { target, paths: explorer.paths(&survey, target)?, shortest: true });
@@ -53,7 +53,9 @@ pub(crate) fn run(search: &Search, host: &Host, threads: usize, memory: usize) -
         if at_bound {
             return Ok(Outcome::Bounded);
         }
-        (level, depth) = (next, depth + 1);
+        std::mem::swap(&mut level, &mut next);
+        next.clear();
+        depth += 1;
     }
 }
 
@@ -165,11 +167,11 @@ impl Explorer<'_> {
         Ok(level)
     }
 
-    /// Tests every state of a level, and gives the next level. For the last level, that need only show that it exists.
-    fn sweep(&mut self, level: &Level, is_last: bool) -> Result<(Survey, Level), Stop> {
+    /// Tests every state of a level, and fills the next one. After the last level, that need only show that it exists.
+    fn sweep(&mut self, level: &Level, next: &mut Level, is_last: bool) -> Result<Survey, Stop> {
         let threads = self.workers.len();
         let share = if threads == 1 { BATCH } else { SHARE };
-        let (mut survey, mut next) = (Survey::default(), Level::default());
+        let mut survey = Survey::default();
         for round in pieces(0..level.ids.len(), threads * share) {
             self.host.check_interrupt()?;
             self.check_memory(level.bytes() + next.bytes())?;
@@ -181,9 +183,9 @@ impl Explorer<'_> {
                 survey.counted += counted;
                 hits.into_iter().for_each(|(probe, states)| survey.note(probe, states.into_iter()));
             }
-            self.table.insert(&jobs.iter().map(|job| &job.0.successors).collect::<Vec<_>>(), &mut next);
+            self.table.insert(&jobs.iter().map(|job| &job.0.successors).collect::<Vec<_>>(), next);
         }
-        Ok((survey, next))
+        Ok(survey)
     }
 
     /// One path to a bad state, or several to escapes, through as many different probes as there are.

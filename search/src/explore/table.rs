@@ -63,6 +63,12 @@ pub(super) struct Level {
 const NO_COMMAND: u32 = u32::MAX;
 
 impl Level {
+    pub fn clear(&mut self) {
+        self.words.clear();
+        self.ids.clear();
+        self.made_by.clear();
+    }
+
     pub fn bytes(&self) -> usize {
         size_of_val(&self.words[..]) + size_of_val(&self.ids[..]) + size_of_val(&self.made_by[..])
     }
@@ -76,7 +82,7 @@ pub(super) struct Table {
 
 impl Table {
     pub fn new(width: usize, shards: usize) -> Table {
-        let shard = |number| Shard { number, slots: vec![EMPTY; 1 << 10], words: Vec::new(), origins: Vec::new() };
+        let shard = |number| Shard { number, slots: vec![EMPTY; 1 << 10], pages: Vec::new(), len: 0 };
         Table { width, shards: (0..shards).map(shard).collect() }
     }
 
@@ -103,16 +109,17 @@ impl Table {
 
     pub fn get(&self, id: StateId) -> (&[u64], Origin) {
         let (shard, index) = (&self.shards[id as usize % self.shards.len()], id as usize / self.shards.len());
-        (&shard.words[index * self.width..][..self.width], shard.origins[index])
+        let (origin, state) = shard.entry(index, self.width).split_at(1);
+        (state, Origin { parent: origin[0] as StateId, command: (origin[0] >> 32) as u32 })
     }
 
     pub fn bytes(&self) -> usize {
-        self.shards.iter().map(|shard| 8 * (shard.slots.len() + shard.words.len() + shard.origins.len())).sum()
+        self.shards.iter().map(|shard| 8 * (shard.slots.len() + shard.len * (self.width + 1))).sum()
     }
 
     /// Whether ids are about to run out.
     pub fn is_full(&self) -> bool {
-        self.shards.iter().any(|shard| shard.origins.len() * self.shards.len() > NO_STATE as usize / 2)
+        self.shards.iter().any(|shard| shard.len * self.shards.len() > NO_STATE as usize / 2)
     }
 }
 
@@ -120,20 +127,37 @@ const EMPTY: u64 = 0;
 const INDEX_MASK: u64 = u32::MAX as u64;
 /// How many slots are fetched from memory at once.
 const PREFETCH: usize = 128;
+/// How many states a page holds.
+const PAGE: usize = 1 << 12;
 
 struct Shard {
     number: usize,
     /// Open addressing. A slot holds the top half of a hash, which also gives its home, and an index plus one.
     slots: Vec<u64>,
-    words: Vec<u64>,
-    origins: Vec<Origin>,
+    /// The origin and then the words of each state. Pages are never copied to grow, since fresh memory is dear.
+    pages: Vec<Vec<u64>>,
+    len: usize,
 }
 
 impl Shard {
+    fn entry(&self, index: usize, width: usize) -> &[u64] {
+        &self.pages[index / PAGE][index % PAGE * (width + 1)..][..width + 1]
+    }
+
+    fn push(&mut self, state: &[u64], origin: Origin) {
+        if self.len.is_multiple_of(PAGE) {
+            self.pages.push(Vec::with_capacity(PAGE * (state.len() + 1)));
+        }
+        let page = &mut self.pages[self.len / PAGE];
+        page.push(u64::from(origin.command) << 32 | u64::from(origin.parent));
+        page.extend(state.iter().copied());
+        self.len += 1;
+    }
+
     fn insert_all(&mut self, list: &Candidates, width: usize, shards: usize) {
         let mut own = [0; PREFETCH];
         for (chunk, hashes) in list.hashes.chunks(PREFETCH).enumerate() {
-            if (self.origins.len() + PREFETCH) * 8 > self.slots.len() * 5 {
+            if (self.len + PREFETCH) * 4 > self.slots.len() * 3 {
                 self.grow();
             }
             let mut count = 0;
@@ -144,9 +168,10 @@ impl Shard {
             // These loads do not depend on each other, so the processor overlaps their cache misses.
             black_box(own[..count].iter().fold(0, |sum, &index| sum ^ self.slots[self.home(list.hashes[index])]));
             for &index in &own[..count] {
-                if self.insert(list.hashes[index], &list.words[index * width..][..width]) {
-                    list.ids[index].store((self.origins.len() * shards + self.number) as StateId, Relaxed);
-                    self.origins.push(list.origins[index]);
+                let state = &list.words[index * width..][..width];
+                if self.claim_slot(list.hashes[index], state) {
+                    list.ids[index].store((self.len * shards + self.number) as StateId, Relaxed);
+                    self.push(state, list.origins[index]);
                 }
             }
         }
@@ -156,17 +181,17 @@ impl Shard {
         (hash >> (64 - self.slots.len().trailing_zeros())) as usize
     }
 
-    fn insert(&mut self, hash: u64, state: &[u64]) -> bool {
+    /// Gives a slot to the next state to be pushed, unless that state has one.
+    fn claim_slot(&mut self, hash: u64, state: &[u64]) -> bool {
         let mut position = self.home(hash);
         loop {
             let slot = self.slots[position];
             if slot == EMPTY {
-                self.slots[position] = hash & !INDEX_MASK | (self.origins.len() as u64 + 1);
-                self.words.extend(state.iter().copied());
+                self.slots[position] = hash & !INDEX_MASK | (self.len as u64 + 1);
                 return true;
             }
             if (slot ^ hash) & !INDEX_MASK == 0 {
-                let stored = &self.words[((slot & INDEX_MASK) as usize - 1) * state.len()..];
+                let stored = &self.entry((slot & INDEX_MASK) as usize - 1, state.len())[1..];
                 if state.iter().zip(stored).all(|(a, b)| a == b) {
                     return false;
                 }

@@ -12,7 +12,7 @@ use bmc_smt::Bool;
 
 use crate::facts::Fact;
 use crate::unroll::{self, Frames};
-use crate::{Host, Outcome, Search, Stop};
+use crate::{Host, Outcome, Search, Stop, Target};
 use certify::{certify_facts, certify_induction};
 use houdini::{Houdini, Samples};
 pub(crate) use ic3::run as ic3;
@@ -23,6 +23,9 @@ use simulator::Simulator;
 const SAMPLE_RUNS: [usize; 3] = [12, 24, 60];
 /// The length of a run in search of a target, where the search has no bound.
 const LONG_RUN: usize = 200;
+const SHORTENING_BATCHES: usize = 16;
+/// The conflicts spent on plain induction before random runs get their chance to refute the property.
+const FIRST_EFFORT: u64 = 300;
 const MAX_CLAUSE_LENGTH: usize = 3;
 const MAX_INDUCTION_STEPS: usize = 12;
 
@@ -33,10 +36,22 @@ pub(crate) fn simulate(search: &Search, host: &Host, runs: usize) -> Result<Outc
     let steps = search.bound.map_or(LONG_RUN, |bound| bound.min(50 * LONG_RUN) * tries);
     for _ in 0..runs.div_ceil(LANES) {
         if let Some(found) = simulator.run_from_init(steps, host, &mut |_, _| {})? {
-            return Ok(found);
+            return shorten(&mut simulator, host, found);
         }
     }
     Err(Stop::GaveUp("random runs reached no target"))
+}
+
+/// Looks for shorter runs, which leave fewer depths to be cleared before one is known to be shortest.
+fn shorten(simulator: &mut Simulator, host: &Host, mut best: Outcome) -> Result<Outcome, Stop> {
+    let steps = |found: &Outcome| if let Outcome::Found { paths, .. } = found { paths[0].steps() } else { 0 };
+    // An escape only asks for more room, and any path does that.
+    let tries = if matches!(best, Outcome::Found { target: Target::Bad(_), .. }) { SHORTENING_BATCHES } else { 0 };
+    for _ in 0..tries {
+        let found = simulator.run_from_init(steps(&best), host, &mut |_, _| {})?;
+        best = found.filter(|found| steps(found) < steps(&best)).unwrap_or(best);
+    }
+    Ok(best)
 }
 
 pub(crate) fn induct(search: &Search, host: &Host) -> Result<Outcome, Stop> {
@@ -44,7 +59,8 @@ pub(crate) fn induct(search: &Search, host: &Host) -> Result<Outcome, Stop> {
     let mut induction =
         Induction { search, host, frames: Frames::from_anywhere(system, &system.terms, host), facts: Vec::new() };
     induction.lengthen()?;
-    if induction.holds()? {
+    let is_plain = induction.holds_within(FIRST_EFFORT)?;
+    if is_plain == Some(true) {
         return induction.conclude();
     }
 
@@ -54,9 +70,12 @@ pub(crate) fn induct(search: &Search, host: &Host) -> Result<Outcome, Stop> {
             let found =
                 simulator.run_from_init(steps, host, &mut |lanes, alive| samples.observe_lanes(lanes, alive))?;
             if let Some(found) = found {
-                return Ok(found);
+                return shorten(simulator, host, found);
             }
         }
+    }
+    if is_plain.is_none() && induction.holds()? {
+        return induction.conclude();
     }
     for clause_length in 1..=MAX_CLAUSE_LENGTH {
         // States that got past weaker guesses may be unreachable, so each round starts from the true samples.
@@ -106,6 +125,11 @@ impl Induction<'_> {
     fn holds(&mut self) -> Result<bool, Stop> {
         let target = self.frames.at_end(self.search.system().any_target);
         Ok(!self.frames.is_satisfiable(&[target])?)
+    }
+
+    fn holds_within(&mut self, effort: u64) -> Result<Option<bool>, Stop> {
+        let target = self.frames.at_end(self.search.system().any_target);
+        Ok(self.frames.try_satisfy(&[target], effort)?.map(|fails| !fails))
     }
 
     /// Checks the base case, and the step again.
