@@ -3,7 +3,7 @@
 use crate::Progress;
 use crate::checker::Question;
 use crate::error::located;
-use bmc_ir::{Position, Sources, Span, Stop, Text, Trace};
+use bmc_ir::{Diagnostic, Position, Sources, Span, Stop, Text, Trace};
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,6 +17,8 @@ pub struct Report {
     pub shortest: bool,
     /// The names of the invariants that were checked.
     pub invariants: Vec<Text>,
+    /// A warning for each Quint `assume` that is false or cannot be evaluated. The check went on without them.
+    pub false_assumptions: Vec<Diagnostic>,
     /// The number of distinct states met, if an engine counted them.
     pub states: Option<u64>,
     /// Each depth as it was fully checked.
@@ -69,7 +71,7 @@ pub enum Outcome {
         /// The way to the stuck state.
         trace: Trace,
     },
-    /// An undefined operation matters, an assumption is false, or there is no initial state.
+    /// An undefined operation matters, a TLA+ assumption is false, or there is no initial state.
     Undefined {
         /// What is wrong.
         message: String,

@@ -1,5 +1,6 @@
 //! Asking whether a spec's invariants hold.
 
+mod assumptions;
 mod counterexamples;
 mod observation;
 mod question;

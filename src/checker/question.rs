@@ -1,9 +1,10 @@
 //! A spec lowered for one request, and what is settled about it before any engine runs.
 
+use super::assumptions;
 use crate::engine::Verdict;
 use crate::{Checker, Deadlock, Error, Spec};
-use bmc_eval::{Evaluator, Fault, Program};
-use bmc_ir::{Budget, Diagnostic, ExprKind, Finding, Model, Property, Rejection, Request, Span, Stage, Trace, Value};
+use bmc_eval::{Fault, Program};
+use bmc_ir::{Budget, Diagnostic, ExprKind, Finding, Model, Property, Rejection, Request, Span, Stage, Trace};
 use std::sync::Arc;
 
 /// Everything that the answer depends on, but the bound.
@@ -13,16 +14,20 @@ pub(crate) struct Question {
     pub model: Arc<Model>,
     pub program: Arc<Program>,
     pub deadlock: Deadlock,
+    /// The assumptions that are not true, where the model lets the work go on without them.
+    pub false_assumptions: Vec<Diagnostic>,
 }
 
 impl Question {
     pub fn new(checker: &Checker, budget: &Budget) -> Result<Question, Error> {
         let model = Arc::new(checker.spec.frontend.lower(&checker.request, budget)?);
         refuse_unsupported(&model)?;
+        let program = Arc::new(Program::new(model.clone()));
         Ok(Question {
             spec: checker.spec.clone(),
             request: checker.request.clone(),
-            program: Arc::new(Program::new(model.clone())),
+            false_assumptions: assumptions::warnings(&program, budget),
+            program,
             deadlock: deadlock_of(checker, &model),
             model,
         })
@@ -42,17 +47,13 @@ impl Question {
             && self.deadlock == deadlock_of(checker, &self.model)
     }
 
-    /// The verdict, if an assumption is not true.
+    /// The verdict, if an assumption that must be true is not.
     pub fn check_assumptions(&self, budget: &Budget) -> Option<Verdict> {
-        let mut evaluator = Evaluator::new(&self.program, budget.clone());
-        self.model.assumptions.iter().find_map(|Property { name, expr }| {
-            let finding = match evaluator.value(expr, &[], None) {
-                Ok(Value::Bool(true)) => return None,
-                Ok(_) => self.error_before_any_state(format!("the assumption `{name}` is false"), expr.span()),
-                Err(Fault::Undefined { message, span }) => self.error_before_any_state(message, span),
-                Err(Fault::Stop(stop)) => return Some(Verdict::Stopped(stop)),
-            };
-            Some(Verdict::Found { finding, shortest: true })
+        Some(match assumptions::error(&self.program, budget)? {
+            Fault::Undefined { message, span } => {
+                Verdict::Found { finding: self.error_before_any_state(message, span), shortest: true }
+            }
+            Fault::Stop(stop) => Verdict::Stopped(stop),
         })
     }
 

@@ -76,6 +76,7 @@ impl Checker {
         Ok(Report {
             shortest,
             invariants: task.model.invariants.iter().map(|invariant| invariant.name.clone()).collect(),
+            false_assumptions: question.false_assumptions.clone(),
             states: record.states,
             depths: record.history,
             elapsed: start.elapsed(),
@@ -117,6 +118,7 @@ pub(crate) fn stopped_early(reason: Stop, start: Instant) -> Report {
         outcome: Outcome::Unknown { reason, steps: None },
         shortest: true,
         invariants: Vec::new(),
+        false_assumptions: Vec::new(),
         states: None,
         depths: Vec::new(),
         elapsed: start.elapsed(),

@@ -39,7 +39,7 @@ impl Engine {
     }
 }
 
-/// One question for an engine. The model's assumptions are already known to hold.
+/// One question for an engine. The assumptions that the model enforces are already known to hold.
 #[derive(Clone)]
 pub(crate) struct Task {
     pub model: Arc<Model>,

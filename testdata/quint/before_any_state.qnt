@@ -1,7 +1,7 @@
 // check --main=fine => ok
-// check --main=broken => error 0
+// check --main=broken --invariant='at == 1' => violation 0
 // check --main=fine --init=impossible => error 0
-// A false assumption, or an initial condition that nothing satisfies, must never pass for ok.
+// A false assumption only warns. An initial condition that nothing satisfies must never pass for ok.
 module ring {
   const SIZE: int
   assume positive = SIZE > 0
@@ -14,3 +14,8 @@ module ring {
 
 module fine { import ring(SIZE = 3).* }
 module broken { import ring(SIZE = 0).* }
+module unsettled {
+  import ring(SIZE = 3).*
+  assume undefined = 1 / 0 == 0
+  assume endless = Nat.forall(n => n >= 0)
+}

@@ -46,8 +46,10 @@ pub struct Model {
     pub definitions: Vec<Definition>,
     /// The name of each local.
     pub locals: Vec<Text>,
-    /// Constant formulas that must be true.
+    /// Constant formulas that the spec takes to be true.
     pub assumptions: Vec<Property>,
+    /// Whether an assumption that is not true is an error. Otherwise it is reported and the work goes on.
+    pub enforces_assumptions: bool,
     /// The initial condition, over `Var` or `Next` alike.
     pub init: Expr,
     /// The step, without the stuttering that TLA+ adds.
@@ -84,6 +86,7 @@ impl Model {
             definitions: Vec::new(),
             locals: Vec::new(),
             assumptions: Vec::new(),
+            enforces_assumptions: true,
             init: never.clone(),
             step: never,
             invariants: Vec::new(),

@@ -6,10 +6,15 @@ use serde_json::{Value as Json, json};
 
 /// Text with colours, which the output stream drops where they are not wanted.
 pub fn render(sources: &Sources, diagnostics: &[Diagnostic]) -> String {
-    diagnostics.iter().map(|diagnostic| render_one(sources, diagnostic) + "\n").collect::<Vec<_>>().join("\n")
+    render_as(Level::ERROR, sources, diagnostics)
 }
 
-fn render_one(sources: &Sources, diagnostic: &Diagnostic) -> String {
+pub fn render_as(level: Level, sources: &Sources, diagnostics: &[Diagnostic]) -> String {
+    let render = |diagnostic| render_one(level.clone(), sources, diagnostic) + "\n";
+    diagnostics.iter().map(render).collect::<Vec<_>>().join("\n")
+}
+
+fn render_one(level: Level, sources: &Sources, diagnostic: &Diagnostic) -> String {
     let related = diagnostic.related.iter().map(|(span, label)| (AnnotationKind::Context, *span, Some(label)));
     let marks: Vec<_> = [(AnnotationKind::Primary, diagnostic.span, None)].into_iter().chain(related).collect();
     let marks: Vec<_> = marks.into_iter().filter(|(_, span, _)| sources.text(*span).is_some()).collect();
@@ -21,7 +26,7 @@ fn render_one(sources: &Sources, diagnostic: &Diagnostic) -> String {
         Some(Snippet::source(text).path(name).annotations(marks))
     });
     let help = diagnostic.help.iter().map(|help| Level::HELP.message(help));
-    let title = annotate_snippets::Group::with_title(Level::ERROR.primary_title(&diagnostic.message));
+    let title = annotate_snippets::Group::with_title(level.primary_title(&diagnostic.message));
     Renderer::styled().render(&[title.elements(snippets).elements(help)])
 }
 

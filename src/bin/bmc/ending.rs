@@ -1,6 +1,7 @@
 //! How a command ends: its text, its JSON and its exit code.
 
 use crate::diagnostics;
+use annotate_snippets::Level;
 use bmc::{Diagnostic, Error, Outcome, Rejection, Sources, Span, Stage};
 use clap::builder::styling::AnsiColor;
 use serde_json::{Map, Value as Json};
@@ -96,6 +97,15 @@ impl Ending {
         let style = colour.on_default().bold();
         self.stdout += &format!("{style}{}{style:#}: {summary}\n", self.verdict);
         self
+    }
+
+    /// Warns of assumptions that are not true, after all other text.
+    pub fn false_assumptions(mut self, sources: &Sources, warnings: &[Diagnostic]) -> Ending {
+        if warnings.is_empty() {
+            return self;
+        }
+        self.stdout += &format!("\n{}", diagnostics::render_as(Level::WARNING, sources, warnings));
+        self.field("false_assumptions", diagnostics::as_json(sources, warnings))
     }
 
     /// Replaces the text.

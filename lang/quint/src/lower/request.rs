@@ -46,7 +46,7 @@ impl Frontend for QuintSpec {
     fn lower(&self, request: &Request, budget: &Budget) -> Result<Model, Rejection> {
         let mut sources = self.sources.clone();
         match self.model(request, &mut sources, budget) {
-            Ok(model) => Ok(Model { sources, ..model }),
+            Ok(model) => Ok(Model { sources, enforces_assumptions: false, ..model }),
             Err(diagnostics) => Err(Rejection { sources, diagnostics }),
         }
     }
@@ -224,10 +224,7 @@ impl<'s> Lowerer<'s> {
         {
             return Ok(());
         }
-        let expr = match self.global(entry.decl, entry.route, Vec::new(), &Frame::default(), decl.name.span) {
-            Err(fault) if fault.stage != Stage::Limit => Expr::op(Op::Fail(fault.message.into()), [], fault.span),
-            lowered => lowered?,
-        };
+        let expr = or_undefined(self.global(entry.decl, entry.route, Vec::new(), &Frame::default(), decl.name.span))?;
         let name = format!("{}{}", self.spec.names.routes[entry.route.0 as usize].prefix, decl.name.text).into();
         self.model.tests.push(Property { name, expr });
         Ok(())
@@ -244,19 +241,22 @@ impl<'s> Lowerer<'s> {
                 let (DeclKind::Assume(claim), true) = (&tree.decl(id).kind, self.spec.effects.is_pure(id)) else {
                     continue;
                 };
-                match self.global(
-                    id,
-                    RouteId::default(),
-                    Vec::new(),
-                    &Frame { context, ..Frame::default() },
-                    claim.span,
-                ) {
-                    Ok(expr) => self.model.assumptions.push(Property { name: self.shown_name(id, context), expr }),
-                    Err(fault) if fault.stage == Stage::Syntax => {}
-                    Err(fault) => return Err(fault),
+                let lowered =
+                    self.global(id, RouteId::default(), Vec::new(), &Frame { context, ..Frame::default() }, claim.span);
+                if !lowered.as_ref().is_err_and(|fault| fault.stage == Stage::Syntax) {
+                    let expr = or_undefined(lowered)?;
+                    self.model.assumptions.push(Property { name: self.shown_name(id, context), expr });
                 }
             }
         }
         Ok(())
+    }
+}
+
+/// What was lowered or, if it was refused, an expression that is undefined for that reason.
+fn or_undefined(lowered: Fallible<Expr>) -> Fallible<Expr> {
+    match lowered {
+        Err(fault) if fault.stage != Stage::Limit => Ok(Expr::op(Op::Fail(fault.message.into()), [], fault.span)),
+        lowered => lowered,
     }
 }

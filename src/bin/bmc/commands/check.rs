@@ -93,7 +93,7 @@ impl Check {
             write_traces(path, spec, &traces.map(|trace| self.itf(trace)).collect::<Vec<_>>())?;
         }
         let ending = if session.json { self.as_json(spec, report) } else { self.as_text(spec, report) };
-        Ok(more.add_to(ending, |trace| self.itf(trace)))
+        Ok(more.add_to(ending, |trace| self.itf(trace)).false_assumptions(&report.sources, &report.false_assumptions))
     }
 
     fn checker(&self, spec: &Spec) -> Checker {
