@@ -30,6 +30,7 @@ mod report;
 mod spec;
 
 pub use bmc_encodings::{Encoding, encodings};
+pub use bmc_eval::{TestFailure, TestRun};
 pub use bmc_ir::{
     BigInt, Binder, Budget, Diagnostic, Dialect, Int, ItfError, Kind, Op, Position, Rejection, Set, Sources, Span,
     Stage, Step, Stop, Table, Text, Trace, Type, Value, Variable,
@@ -38,7 +39,7 @@ pub use bmc_search::Reductions;
 pub use bmc_smt::{SolverKind, z3_version};
 pub use bmc_tla::Config;
 pub use builder::{Builder, Operator, Term};
-pub use checker::{Checker, Counterexamples, Observed};
+pub use checker::{Checker, Counterexamples, Observed, Sampling, Simulation, TestReport, TestResult};
 pub use engine::{Deadlock, Engine, Techniques};
 pub use error::Error;
 pub use progress::Progress;

@@ -4,11 +4,13 @@ mod assumptions;
 mod counterexamples;
 mod observation;
 mod question;
+mod random;
 mod run;
 
 pub use counterexamples::Counterexamples;
 pub use observation::Observed;
 pub(crate) use question::Question;
+pub use random::{Sampling, Simulation, TestReport, TestResult};
 
 use crate::engine::SharedWriter;
 use crate::progress::Callback;

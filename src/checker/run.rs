@@ -35,6 +35,10 @@ impl Checker {
         self.answer(question.clone(), earlier.checked, start, budget)
     }
 
+    pub(super) fn thread_count(&self) -> usize {
+        self.threads.or_else(|| available_parallelism().ok()).map_or(1, NonZero::get)
+    }
+
     pub(crate) fn start(&self) -> (Instant, Budget) {
         let start = Instant::now();
         (start, self.budget.child(self.timeout.and_then(|timeout| start.checked_add(timeout))))
@@ -51,7 +55,7 @@ impl Checker {
             encoding: self.encoding.clone(),
             techniques: self.techniques,
             smt_dump: self.smt_dump.clone(),
-            threads: self.threads.or_else(|| available_parallelism().ok()).map_or(1, NonZero::get),
+            threads: self.thread_count(),
             budget,
             progress: Arc::new(Tracker::new(start, checked, self.on_progress.clone())),
         }
@@ -104,13 +108,17 @@ fn outcome(verdict: Verdict, question: &Question, task: &Task) -> Result<Outcome
         }
         (Verdict::Found { finding, .. }, _) => finding,
     };
-    Ok(match finding {
+    Ok(outcome_of(finding, &task.model.sources))
+}
+
+pub(super) fn outcome_of(finding: Finding, sources: &Sources) -> Outcome {
+    match finding {
         Finding::Violation { property, trace } => Outcome::Violated { property, trace },
         Finding::Deadlock { trace } => Outcome::Deadlocked { trace },
         Finding::Error { message, span, trace } => {
-            Outcome::Undefined { message, span, position: task.model.sources.position(span), trace }
+            Outcome::Undefined { message, span, position: sources.position(span), trace }
         }
-    })
+    }
 }
 
 pub(crate) fn stopped_early(reason: Stop, start: Instant) -> Report {

@@ -11,6 +11,7 @@ mod machine;
 mod ops;
 mod program;
 mod replay;
+mod runs;
 
 pub use evaluator::{Check, Evaluator, Successor};
 pub use fault::Fault;
@@ -18,6 +19,7 @@ pub use limits::{MAX_BITS, MAX_DEPTH, MAX_MEMBERS};
 pub use ops::{apply, members, normalize};
 pub use program::Program;
 pub use replay::{Claim, ReplayError, Witness};
+pub use runs::{TestFailure, TestRun};
 
 /// The source of random choices. A seed gives the same choices on every machine with the same word size.
 pub type Random = rand::rngs::SmallRng;

@@ -5,6 +5,7 @@ mod diagnostics;
 mod ending;
 mod files;
 mod options;
+mod sampling;
 mod session;
 
 use clap::Parser;

@@ -23,12 +23,14 @@ pub(super) enum Slot<'a> {
     Undefined(&'a Error),
     Lazy(&'a Thunk<'a, OnceCell<Result<Value>>>),
     /// The value is kept with the version of the next state that it was computed in.
-    Volatile(&'a Thunk<'a, RefCell<Option<(u64, Result<Value>)>>>),
+    Volatile(&'a Thunk<'a, RefCell<Option<Versioned>>>),
     Operator(&'a LiveOperator<'a>),
     Movable(&'a Cell<Option<Value>>),
     /// The end of a list: the remaining locals, each with its distance from here.
     Captured(&'a [(usize, Result<Value>)]),
 }
+
+type Versioned = (u64, Result<Value>);
 
 pub(super) struct Thunk<'a, Store> {
     code: &'a Code,

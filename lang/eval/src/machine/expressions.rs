@@ -8,7 +8,7 @@ use super::env::Env;
 use crate::code::{Argument, Code, Match, Node};
 use crate::fault::{Error, Result, junction};
 use crate::ops::{self, Operand, set, table, truth};
-use bmc_ir::{Binder, Int, Op, Value};
+use bmc_ir::{Binder, Int, Op, Span, Value};
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -114,7 +114,7 @@ impl Machine<'_> {
             Node::If(parts) => {
                 self.test(&parts[0], env).and_then(|holds| self.test(&parts[2 - usize::from(holds)], env))
             }
-            Node::Relation(op, operands) => self.relation(op, operands, env),
+            Node::Relation(op, operands) => self.relation(op, operands, code.span, env),
             Node::HasKey(operands) => self.has_key(operands, env),
             Node::Call(callee, args) => self.call(*callee, args, env),
             Node::Apply(operator, args) => self.apply(operator, args, env),
@@ -130,8 +130,11 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn relation(&self, op: &Op, [a, b]: &[Code; 2], env: &Env) -> Result<bool> {
+    fn relation(&self, op: &Op, [a, b]: &[Code; 2], span: Span, env: &Env) -> Result<bool> {
         let (a, b) = (self.value(a, env)?, self.value(b, env)?);
+        if self.comparison.is_some() {
+            self.note_comparison(span, [&a, &b]);
+        }
         match (op, &*a, &*b) {
             (Op::Eq, Value::Int(Int::Small(a)), Value::Int(Int::Small(b))) => Ok(a == b),
             (Op::Lt, Value::Int(Int::Small(a)), Value::Int(Int::Small(b))) => Ok(a < b),
@@ -139,6 +142,11 @@ impl Machine<'_> {
             (Op::Eq, Value::Str(a), Value::Str(b)) => Ok(a == b),
             _ => ops::relation(op, &a, &b, self),
         }
+    }
+
+    #[cold]
+    fn note_comparison(&self, span: Span, operands: [&Value; 2]) {
+        self.comparison.iter().for_each(|last| *last.borrow_mut() = Some((span, operands.map(Value::clone))));
     }
 
     #[inline(never)]

@@ -7,7 +7,7 @@ mod expressions;
 mod paths;
 
 pub(crate) use env::Env;
-pub(crate) use paths::{Guide, Path};
+pub(crate) use paths::{Guide, Path, RETRIED_MEMBERS};
 
 use crate::code::variable_bit;
 use crate::fault::{Error, Result};
@@ -39,7 +39,12 @@ pub(crate) struct Machine<'p> {
     depth: Cell<usize>,
     /// The labels and values of `Debug`, if anyone wants them.
     pub log: RefCell<Option<Vec<(Value, Value)>>>,
+    /// The last comparison, if anyone wants it.
+    pub comparison: Option<RefCell<Option<Comparison>>>,
 }
+
+/// The place and the operands of a comparison.
+type Comparison = (bmc_ir::Span, [Value; 2]);
 
 /// A variable in the state being built.
 #[derive(Clone)]
@@ -66,6 +71,7 @@ impl<'p> Machine<'p> {
             memo: Memo::default(),
             depth: Cell::new(0),
             log: RefCell::new(None),
+            comparison: None,
         }
     }
 

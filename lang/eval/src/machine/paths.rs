@@ -14,7 +14,7 @@ use std::cell::Cell;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 /// A random walk tries every member of a set up to this size before it gives a pick up, as Quint does.
-const RETRIED_MEMBERS: usize = 100;
+pub(crate) const RETRIED_MEMBERS: usize = 100;
 /// How many members are drawn from a set that is not tried in full.
 const DRAWS: usize = 8;
 

@@ -157,7 +157,7 @@ impl Check {
     }
 }
 
-fn fault(outcome: &Outcome) -> Option<Diagnostic> {
+pub(super) fn fault(outcome: &Outcome) -> Option<Diagnostic> {
     let Outcome::Undefined { message, span, .. } = outcome else { return None };
     Some(Diagnostic::new(Stage::Other, *span, message))
 }

@@ -2,6 +2,8 @@
 
 mod check;
 mod more_traces;
+mod run;
+mod test;
 mod typecheck;
 
 use crate::ending::Ending;
@@ -10,6 +12,10 @@ use crate::ending::Ending;
 pub enum Command {
     /// Find a shortest counterexample, or show that there is none within the bound
     Check(Box<check::Check>),
+    /// Check invariants on random executions
+    Run(Box<run::Run>),
+    /// Run a spec's tests
+    Test(Box<test::Test>),
     /// Parse a spec and check its names and types
     Typecheck(typecheck::Typecheck),
 }
@@ -18,6 +24,8 @@ impl Command {
     pub fn run(self, json: bool) -> Ending {
         match self {
             Command::Check(command) => command.run(json),
+            Command::Run(command) => command.run(json),
+            Command::Test(command) => command.run(json),
             Command::Typecheck(command) => command.run(json),
         }
     }

@@ -1,0 +1,113 @@
+//! `bmc run`.
+
+use super::check::fault;
+use crate::diagnostics;
+use crate::ending::{Ending, Exit};
+use crate::options::{ModelOptions, SpecOptions, split_names};
+use crate::sampling::SamplingOptions;
+use crate::session::{Session, supervise};
+use bmc::{Checker, Deadlock, Error, Outcome, Sampling, Simulation};
+use serde_json::{Value as Json, json};
+use std::num::NonZero;
+
+#[derive(clap::Args)]
+pub struct Run {
+    #[command(flatten)]
+    spec: SpecOptions,
+    #[command(flatten)]
+    model: ModelOptions,
+    /// End each run after this many steps
+    #[arg(long, visible_alias = "length", value_name = "N", default_value_t = 20)]
+    max_steps: usize,
+    /// Count the runs that reach these states [default: the declared observations]
+    #[arg(long, visible_alias = "witnesses", value_name = "EXPR")]
+    observation: Vec<String>,
+    /// Report a state with no successor [default for TLA+]
+    #[arg(long, overrides_with = "no_deadlock")]
+    deadlock: bool,
+    /// Do not report a state with no successor [default for Quint]
+    #[arg(long)]
+    no_deadlock: bool,
+    /// Use at most this many threads [default: one for each core]
+    #[arg(long, visible_alias = "n-threads", value_name = "N")]
+    threads: Option<NonZero<usize>>,
+    /// Keep this many traces for --out-itf
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    n_traces: usize,
+    #[command(flatten)]
+    sampling: SamplingOptions,
+}
+
+impl Run {
+    pub fn run(self, json: bool) -> Ending {
+        supervise(self.spec.timeout, json, move |session| self.simulate(session))
+    }
+
+    fn simulate(&self, session: &Session) -> Result<Ending, Error> {
+        let spec = session.load(&self.spec)?;
+        let mut checker = session.watch(self.model.checker(spec)).max_steps(self.max_steps);
+        if self.deadlock || self.no_deadlock {
+            checker = checker.deadlock(if self.deadlock { Deadlock::AnyState } else { Deadlock::Off });
+        }
+        let observations: Vec<String> =
+            self.observation.iter().flat_map(|list| split_names(list)).map(Into::into).collect();
+        let simulation = self.threads.into_iter().fold(checker, Checker::threads).simulate(&Sampling {
+            samples: self.sampling.samples().max(self.n_traces as u64),
+            seed: self.sampling.seed(),
+            traces: self.n_traces,
+            observations: Some(observations).filter(|given| !given.is_empty()),
+        })?;
+        self.sampling.write(spec, &simulation.traces.iter().map(|trace| ("", trace)).collect::<Vec<_>>())?;
+        Ok(if session.json { self.as_json(&simulation) } else { self.as_text(&simulation) })
+    }
+
+    fn as_json(&self, simulation: &Simulation) -> Ending {
+        let outcome = &simulation.outcome;
+        let observations =
+            simulation.observations.iter().map(|(name, count)| json!({ "name": &**name, "samples": count }));
+        let property = if let Outcome::Violated { property, .. } = outcome { Some(&**property) } else { None };
+        verdict(simulation)
+            .field("samples", simulation.samples)
+            .field("seed", format!("{:#x}", simulation.seed))
+            .field("seconds", simulation.elapsed.as_secs_f64())
+            .field("invariants", Json::from_iter(simulation.invariants.iter().map(|name| &**name)))
+            .field("observations", Json::from_iter(observations))
+            .field("property", property)
+            .field("trace", outcome.trace().map(|trace| self.sampling.itf(trace)))
+            .field("diagnostics", fault(outcome).map(|fault| diagnostics::as_json(&simulation.sources, &[fault])))
+    }
+
+    fn as_text(&self, simulation: &Simulation) -> Ending {
+        let outcome = &simulation.outcome;
+        let mut ending = verdict(simulation);
+        if let Some(fault) = fault(outcome) {
+            ending = ending.text(diagnostics::render(&simulation.sources, &[fault]));
+        }
+        let shown = match self.sampling.verbosity {
+            0 | 1 => None,
+            2 => outcome.trace(),
+            _ => simulation.traces.first(),
+        };
+        if let Some(trace) = shown.filter(|trace| !trace.states.is_empty()) {
+            ending = ending.above(format!("{trace}\n"));
+        }
+        if outcome.verdict() == "ok" && simulation.invariants.is_empty() {
+            ending = ending.note("no invariant was checked; name one with --invariant");
+        }
+        for (name, count) in &simulation.observations {
+            ending = ending.note(format_args!("{name} was observed in {count} of {} samples", simulation.samples));
+        }
+        ending.note(format_args!("repeat with --seed={:#x}", simulation.seed))
+    }
+}
+
+fn verdict(Simulation { outcome, samples, .. }: &Simulation) -> Ending {
+    match outcome {
+        Outcome::Holds { steps } => Ending::new(Exit::Ok, "ok")
+            .summary(format_args!("no counterexample in {samples} random runs of at most {steps} steps")),
+        Outcome::Unknown { reason, .. } => {
+            Ending::new(Exit::Limit, "unknown").summary(format_args!("{reason}; {samples} random runs passed"))
+        }
+        _ => Ending::of_outcome(outcome, outcome.trace().map(bmc::Trace::steps)).field("shortest", false),
+    }
+}

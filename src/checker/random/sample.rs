@@ -1,0 +1,159 @@
+//! One random execution.
+
+use bmc_eval::{Check, Evaluator, Fault, Random};
+use bmc_ir::{Finding, State, Step, Stop, Trace};
+use std::ops::ControlFlow::Break;
+
+/// How many more samples are tried in search of a shorter counterexample.
+const SHORTENING_SAMPLES: u64 = 1000;
+
+pub struct Sampler<'p> {
+    pub evaluator: Evaluator<'p>,
+    pub finds_deadlock: bool,
+    /// Which observations the last sample reached.
+    pub observed: Vec<bool>,
+}
+
+/// What ends a sample early.
+enum Halt {
+    Violation(usize),
+    Deadlock,
+    Fault(Fault),
+}
+
+impl<T: Into<Fault>> From<T> for Halt {
+    fn from(fault: T) -> Halt {
+        Halt::Fault(fault.into())
+    }
+}
+
+impl Sampler<'_> {
+    /// Whether a sample finds nothing. It keeps no trace.
+    pub fn passes(&mut self, bound: usize, mut random: Random) -> Result<bool, Stop> {
+        match self.run(bound, &mut random, None) {
+            Err(Halt::Fault(Fault::Stop(stop))) => Err(stop),
+            result => Ok(result.is_ok()),
+        }
+    }
+
+    /// The trace of a sample, or what it finds.
+    pub fn record(&mut self, bound: usize, mut random: Random) -> Result<Result<Trace, Finding>, Stop> {
+        let mut steps = Vec::new();
+        let Err(halt) = self.run(bound, &mut random, Some(&mut steps)) else {
+            return Ok(Ok(self.evaluator.trace(steps)));
+        };
+        let trace = self.evaluator.trace(without_loops(steps));
+        Ok(Err(match halt {
+            Halt::Violation(index) => {
+                Finding::Violation { property: self.evaluator.program().model().invariants[index].name.clone(), trace }
+            }
+            Halt::Deadlock => Finding::Deadlock { trace },
+            Halt::Fault(Fault::Undefined { message, span }) => Finding::Error { message, span, trace },
+            Halt::Fault(Fault::Stop(stop)) => return Err(stop),
+        }))
+    }
+
+    /// Looks for the same fault in ever shorter samples, for as long as the budget lasts.
+    pub fn shorten(&mut self, mut finding: Finding, seed: u64) -> Finding {
+        for sample in 1..=SHORTENING_SAMPLES {
+            let Some(steps) = finding.trace().steps().checked_sub(1) else { break };
+            // An undefined step is taken from the last state of its trace.
+            let bound = steps + usize::from(matches!(finding, Finding::Error { .. }));
+            match self.record(bound, super::random(seed, sample)) {
+                Ok(Err(other)) if other.trace().steps() <= steps && is_same_fault(&finding, &other) => finding = other,
+                Ok(_) => {}
+                Err(_) => break,
+            }
+        }
+        finding
+    }
+
+    fn run(&mut self, bound: usize, random: &mut Random, mut steps: Option<&mut Vec<Step>>) -> Result<(), Halt> {
+        let program = self.evaluator.program();
+        let mut properties = program.model().invariants.iter().chain(&program.model().constraints);
+        let looks_at_steps = properties.any(|property| program.analysis().reads(&property.expr).next);
+        self.observed.fill(false);
+        let first = self.start(random)?;
+        steps.iter_mut().for_each(|steps| steps.push(first.clone()));
+        let (mut state, mut before) = (first.state, None);
+        for depth in 0.. {
+            if !self.inspect(before.as_ref(), &state)? || depth == bound {
+                break;
+            }
+            before = looks_at_steps.then(|| state.clone());
+            let moved = match &mut steps {
+                None => self.evaluator.advance(&mut state, random)?,
+                Some(steps) => {
+                    let step = self.evaluator.random_step(Some(&state), random)?;
+                    step.inspect(|step| state.clone_from(&step.state)).map(|step| steps.push(step)).is_some()
+                }
+            };
+            if !moved {
+                let is_deadlock = self.finds_deadlock && self.evaluator.is_stuck(&state)?;
+                return if is_deadlock { Err(Halt::Deadlock) } else { Ok(()) };
+            }
+        }
+        Ok(())
+    }
+
+    /// A random initial state or, where random picks from large sets find none, the first one.
+    fn start(&mut self, random: &mut Random) -> Result<Step, Fault> {
+        let mut first = self.evaluator.random_step(None, random)?;
+        if first.is_none() {
+            self.evaluator.initial_states(|successor| {
+                first = Some(successor.step());
+                Break(())
+            })?;
+        }
+        let span = self.evaluator.program().model().init.span();
+        first.ok_or_else(|| Fault::Undefined { message: "no state satisfies the initial condition".to_owned(), span })
+    }
+
+    /// Checks a state and the step to it. False if it is outside a constraint.
+    fn inspect(&mut self, before: Option<&State>, state: &State) -> Result<bool, Halt> {
+        let views = [Some((state, None)), before.map(|before| (before, Some(&state[..])))];
+        for (state, next) in views.into_iter().flatten() {
+            if let Some(index) = first_false(self.evaluator.check_invariants(state, next)?)? {
+                return Err(Halt::Violation(index));
+            }
+        }
+        for (observation, seen) in self.evaluator.program().model().observations.iter().zip(&mut self.observed) {
+            *seen = *seen || self.evaluator.holds(&observation.expr, state, None)?;
+        }
+        for (state, next) in views.into_iter().flatten() {
+            if first_false(self.evaluator.check_constraints(state, next)?)?.is_some() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+fn first_false(check: Check) -> Result<Option<usize>, Fault> {
+    match check {
+        Check::Holds => Ok(None),
+        Check::Fails(index) => Ok(Some(index)),
+        Check::Undefined { message, span } => Err(Fault::Undefined { message, span }),
+    }
+}
+
+fn is_same_fault(a: &Finding, b: &Finding) -> bool {
+    match (a, b) {
+        (Finding::Violation { property: a, .. }, Finding::Violation { property: b, .. }) => a == b,
+        (Finding::Error { span: a, .. }, Finding::Error { span: b, .. }) => a == b,
+        (a, b) => matches!((a, b), (Finding::Deadlock { .. }, Finding::Deadlock { .. })),
+    }
+}
+
+/// Cuts out the stretches that return to an earlier state. The last step stays, since the fault may lie in it.
+fn without_loops(mut steps: Vec<Step>) -> Vec<Step> {
+    let last = steps.pop();
+    let mut kept = bmc_ir::IndexMap::default();
+    for step in steps {
+        match kept.get_index_of(&step.state) {
+            Some(earlier) => kept.truncate(earlier + 1),
+            None => kept.extend([(step.state.clone(), step)]),
+        }
+    }
+    kept.into_values().chain(last).collect()
+}

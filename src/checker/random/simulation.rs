@@ -1,0 +1,163 @@
+//! Many random executions, on many threads, with a result that depends only on the seed.
+
+use super::sample::Sampler;
+use super::{random, seed_of};
+use crate::checker::Question;
+use crate::checker::run::outcome_of;
+use crate::engine::Verdict;
+use crate::{Checker, Deadlock, Error, Outcome};
+use bmc_eval::{Evaluator, Program};
+use bmc_ir::{Budget, Finding, Sources, Stop, Text, Trace};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::thread;
+use std::time::Duration;
+
+/// Address space for dropping and comparing deeply nested values.
+const STACK_BYTES: usize = 256 << 20;
+
+/// How many random executions to make, and what to keep of them.
+#[derive(Clone, Debug)]
+pub struct Sampling {
+    /// The most executions.
+    pub samples: u64,
+    /// The same seed gives the same result, on any number of threads.
+    pub seed: u64,
+    /// How many traces to keep.
+    pub traces: usize,
+    /// The states to look out for. `None` stands for those that the spec declares.
+    pub observations: Option<Vec<String>>,
+}
+
+impl Default for Sampling {
+    fn default() -> Sampling {
+        Sampling { samples: 10_000, seed: 0, traces: 1, observations: None }
+    }
+}
+
+/// The result of a simulation.
+#[derive(Clone, Debug)]
+pub struct Simulation {
+    /// What the first failing sample found. [`Outcome::Holds`] says only that no sample failed.
+    pub outcome: Outcome,
+    /// How many executions were made, up to the first that failed.
+    pub samples: u64,
+    /// The seed with which the failing sample comes first, or else the seed that was given.
+    pub seed: u64,
+    /// The outcome's trace, if it has one, and then those of the first samples.
+    pub traces: Vec<Trace>,
+    /// How many samples reached each observation. Empty unless all samples passed.
+    pub observations: Vec<(Text, u64)>,
+    /// The names of the invariants that were checked.
+    pub invariants: Vec<Text>,
+    /// How long it took.
+    pub elapsed: Duration,
+    /// The text that the outcome's span points into.
+    pub sources: Sources,
+}
+
+struct Job<'j> {
+    question: &'j Question,
+    sampling: &'j Sampling,
+    bound: usize,
+    budget: &'j Budget,
+    next: AtomicU64,
+    /// The first sample that is known not to pass, or else the number of samples.
+    end: AtomicU64,
+}
+
+impl Checker {
+    /// Checks the invariants on random executions, each up to the bound, and shortens the first counterexample.
+    pub fn simulate(&self, sampling: &Sampling) -> Result<Simulation, Error> {
+        let (start, budget) = self.start();
+        let mut checker = self.clone();
+        checker.request.observations.clone_from(&sampling.observations);
+        let question = Question::new(&checker, &budget)?;
+        let (model, bound) = (&question.model, self.bound.unwrap_or(usize::MAX));
+        let job =
+            Job { question: &question, sampling, bound, budget: &budget, next: 0.into(), end: sampling.samples.into() };
+        let mut simulation = Simulation {
+            outcome: Outcome::Holds { steps: bound },
+            samples: 0,
+            seed: sampling.seed,
+            traces: Vec::new(),
+            observations: Vec::new(),
+            invariants: model.invariants.iter().map(|invariant| invariant.name.clone()).collect(),
+            elapsed: Duration::ZERO,
+            sources: model.sources.clone(),
+        };
+        let found = match question.check_assumptions(&budget) {
+            Some(Verdict::Found { finding, .. }) => Ok(Some(finding)),
+            Some(Verdict::Stopped(stop)) => Err(stop),
+            _ => job.run(self.thread_count(), &mut simulation),
+        };
+        match found {
+            Ok(None) => {}
+            Ok(Some(finding)) => simulation.outcome = outcome_of(finding, &model.sources),
+            Err(reason) => simulation.outcome = Outcome::Unknown { reason, steps: None },
+        }
+        simulation.traces.splice(0..0, simulation.outcome.trace().cloned());
+        simulation.traces.truncate(sampling.traces);
+        Ok(Simulation { elapsed: start.elapsed(), ..simulation })
+    }
+}
+
+impl Job<'_> {
+    fn sampler<'p>(&self, program: &'p Program) -> Sampler<'p> {
+        Sampler {
+            evaluator: Evaluator::new(program, self.budget.clone()),
+            finds_deadlock: self.question.deadlock == Deadlock::AnyState,
+            observed: vec![false; program.model().observations.len()],
+        }
+    }
+
+    fn run(&self, threads: usize, simulation: &mut Simulation) -> Result<Option<Finding>, Stop> {
+        let counts = self.search(threads.min(self.sampling.samples.try_into().unwrap_or(usize::MAX)));
+        let (seed, end) = (self.sampling.seed, self.end.load(Relaxed));
+        simulation.samples = end;
+        let mut sampler = self.sampler(&self.question.program);
+        for sample in (0..end).take(self.sampling.traces) {
+            simulation.traces.extend(sampler.record(self.bound, random(seed, sample))?);
+        }
+        if end == self.sampling.samples {
+            let names = self.question.model.observations.iter().map(|observation| observation.name.clone());
+            simulation.observations = names.zip(counts).collect();
+            return Ok(None);
+        }
+        self.budget.check()?;
+        let finding = sampler.record(self.bound, random(seed, end))?.err();
+        let finding = finding.ok_or_else(|| Stop::Limit("a failing sample could not be repeated".to_owned()))?;
+        (simulation.samples, simulation.seed) = (end + 1, seed_of(seed, end));
+        Ok(Some(sampler.shorten(finding, simulation.seed)))
+    }
+
+    /// Runs the samples up to the first that does not pass, and counts the observations.
+    fn search(&self, threads: usize) -> Vec<u64> {
+        thread::scope(|scope| {
+            // With a program each, threads share no reference counts. A thread that cannot start leaves its work to the rest.
+            let helper = || self.work(&Program::new(self.question.model.clone()));
+            let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, helper).ok();
+            let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
+            let mut counts = self.work(&self.question.program);
+            for helper in helpers {
+                let more = helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                counts.iter_mut().zip(more).for_each(|(count, more)| *count += more);
+            }
+            counts
+        })
+    }
+
+    fn work(&self, program: &Program) -> Vec<u64> {
+        let mut sampler = self.sampler(program);
+        let mut counts = vec![0; sampler.observed.len()];
+        loop {
+            let sample = self.next.fetch_add(1, Relaxed);
+            if sample >= self.end.load(Relaxed) {
+                return counts;
+            }
+            if sampler.passes(self.bound, random(self.sampling.seed, sample)) != Ok(true) {
+                self.end.fetch_min(sample, Relaxed);
+            }
+            counts.iter_mut().zip(&sampler.observed).for_each(|(count, seen)| *count += u64::from(*seen));
+        }
+    }
+}
