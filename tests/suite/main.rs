@@ -5,6 +5,7 @@ mod library;
 mod printing;
 mod random;
 mod setups;
+mod simulation;
 mod specs;
 mod transcripts;
 
@@ -30,6 +31,7 @@ fn main() {
         library::trials(),
         printing::trials(),
         random::trials(),
+        simulation::trials(),
         specs::trials(),
         transcripts::trials(),
     ];
