@@ -19,7 +19,7 @@ use std::rc::Rc;
 /// One execution of a test.
 #[derive(Clone, Debug)]
 pub struct TestRun {
-    /// The states that it went through, leaving out those in which some variable had no value.
+    /// The states that it went through, over the variables that it set.
     pub trace: Trace,
     /// Why it failed, if it did.
     pub failure: Option<TestFailure>,
@@ -63,15 +63,25 @@ impl Evaluator<'_> {
         let mut runner =
             Runner { machine: &mut self.machine, random, cache, scope: Vec::new(), progress, last: test.span() };
         let result = runner.require(test, "the test is false here");
+        let comparison = runner.machine.comparison.take().and_then(|last| last.into_inner());
         runner.shift();
-        let steps = runner.progress.steps;
-        let comparison = self.machine.comparison.take().and_then(|last| last.into_inner());
+        let (trace, model) = (runner.progress.steps, self.program().model());
+        self.machine.comparison = None;
+        // A test of one instance leaves the variables of the others alone.
+        let is_used = |variable: &usize| trace.iter().any(|(_, _, state)| state[*variable].is_some());
+        let used: Vec<usize> = (0..model.variables.len()).filter(is_used).collect();
+        let complete = |(action, picks, state): PartialStep| {
+            let state: Vec<Value> = used.iter().map(|&variable| state[variable].clone()).collect::<Option<_>>()?;
+            (!state.is_empty()).then_some(Step { action, picks, state })
+        };
+        let variables = used.iter().map(|&variable| model.variables[variable].clone()).collect();
+        let trace = Trace { variables, ..self.trace(trace.into_iter().filter_map(complete).collect()) };
         let failure = match self.public(result) {
             Ok(()) => None,
             Err(Fault::Undefined { message, span }) => Some(TestFailure { message, span, comparison }),
             Err(Fault::Stop(stop)) => return Err(stop),
         };
-        Ok(TestRun { trace: self.trace(steps), failure, log: self.take_log() })
+        Ok(TestRun { trace, failure, log: self.take_log() })
     }
 }
 
@@ -101,8 +111,11 @@ struct Progress {
     state: Vec<Option<Value>>,
     next: Vec<Option<Value>>,
     action: Option<(Text, Vec<(Text, Value)>)>,
-    steps: Vec<Step>,
+    steps: Vec<PartialStep>,
 }
+
+/// An action, its picks, and a state in which variables may lack values.
+type PartialStep = (Text, Vec<(Text, Value)>, Vec<Option<Value>>);
 
 struct Runner<'r, 'p> {
     machine: &'r mut Machine<'p>,
@@ -180,6 +193,7 @@ impl Runner<'_, '_> {
             (Op::Expect, [run, predicate]) => {
                 self.require(run, DISABLED)?;
                 self.progress.state.clone_from(&self.progress.next);
+                self.machine.comparison = Some(Default::default());
                 self.require(predicate, "the expectation is false").map(|()| true)
             }
             (Op::Reps, [count, operator]) => {
@@ -284,7 +298,8 @@ impl Runner<'_, '_> {
         self.cache.has_steps.insert(expr.id(), false);
         let program = self.machine.program;
         let mut found = match expr.kind() {
-            ExprKind::Op(Op::Then | Op::Expect | Op::Reps | Op::Fails, _) => true,
+            // An assertion fails a test at once, for the picks at hand, where an action would look for other paths.
+            ExprKind::Op(Op::Then | Op::Expect | Op::Reps | Op::Fails | Op::Fail(_), _) => true,
             ExprKind::Call(callee, _) => {
                 with_stack(|| self.has_run_operator(&program.model().definitions[callee.0 as usize].body))
             }
@@ -297,11 +312,11 @@ impl Runner<'_, '_> {
 
     /// Makes the next state the current one.
     fn shift(&mut self) {
+        self.machine.comparison = Some(Default::default());
         let Progress { state, next, action, steps } = &mut self.progress;
         *state = next.iter_mut().map(Option::take).collect();
         let (action, picks) = action.take().unwrap_or_else(|| ("step".into(), Vec::new()));
-        let complete: Option<Vec<Value>> = state.iter().cloned().collect();
-        steps.extend(complete.filter(|state| !state.is_empty()).map(|state| Step { action, picks, state }));
+        steps.push((action, picks, state.clone()));
     }
 
     /// The code of a leaf, inside the formulas that it names, and the values of its other locals.
@@ -356,7 +371,6 @@ impl Runner<'_, '_> {
         };
         let (leaf, locals) = self.leaf(expr, |cache| &mut cache.actions, compile)?;
         self.last = expr.span();
-        self.machine.comparison = Some(Default::default());
         let (mut error, action) = (None, &mut self.progress.action);
         let flow = self.machine.walk(&leaf.0, &Env::captured(&locals), Guide::Random(self.random), &mut |path| {
             error.clone_from(&path.error);

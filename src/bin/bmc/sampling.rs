@@ -1,11 +1,11 @@
 //! Options that the commands which make random choices share.
 
-use crate::files::OutputFile;
+use crate::files::{OutputFile, numbered};
 use bmc::{Error, Spec, Trace};
 use serde_json::Value as Json;
 use std::hash::{BuildHasher, RandomState};
 use std::num::{NonZero, ParseIntError};
-use std::path::Path;
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct SamplingOptions {
@@ -44,18 +44,15 @@ impl SamplingOptions {
         if self.mbt { trace.to_itf_with_actions() } else { trace.to_itf() }
     }
 
-    /// Writes each trace, which comes with its test's name, if files were asked for. Where names would clash, the
-    /// trace's number goes before the extension.
+    /// Writes each trace, which comes with its test's name, if files were asked for.
     pub fn write(&self, spec: &Spec, traces: &[(&str, &Trace)]) -> Result<(), Error> {
-        let Some(mut pattern) = self.out_itf.clone() else { return Ok(()) };
+        let Some(pattern) = &self.out_itf else { return Ok(()) };
         let is_named = pattern.contains("{test}") && traces.iter().all(|(test, _)| !test.is_empty());
-        if traces.len() > 1 && !pattern.contains("{seq}") && !is_named {
-            let name = pattern.rfind('/').map_or(0, |slash| slash + 1);
-            pattern.insert_str(pattern[name..].find('.').map_or(pattern.len(), |dot| name + dot), "{seq}");
-        }
+        let is_series = pattern.contains("{seq}") || (traces.len() > 1 && !is_named);
         traces.iter().enumerate().try_for_each(|(number, (test, trace))| {
-            let path = pattern.replace("{seq}", &number.to_string()).replace("{test}", test);
-            OutputFile::create(Path::new(&path), spec)?.finish_with(format_args!("{:#}\n", self.itf(trace)))
+            let path = PathBuf::from(pattern.replace("{test}", test));
+            let path = if is_series { numbered(&path, number) } else { path };
+            OutputFile::create(&path, spec)?.finish_with(format_args!("{:#}\n", self.itf(trace)))
         })
     }
 }

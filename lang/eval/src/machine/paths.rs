@@ -17,6 +17,8 @@ use std::ops::ControlFlow::{self, Break, Continue};
 pub(crate) const RETRIED_MEMBERS: usize = 100;
 /// How many members are drawn from a set that is not tried in full.
 const DRAWS: usize = 8;
+/// After this many picks in one random walk, lazy sets are only drawn from, since nested ones multiply.
+const PATIENCE: usize = 64;
 
 /// Which paths to follow.
 pub(crate) enum Guide<'g> {
@@ -77,6 +79,7 @@ struct Walk<'w, 'g> {
     guide: Guide<'g>,
     visit: &'w mut dyn FnMut(&Path) -> ControlFlow<()>,
     visits: usize,
+    picks: usize,
     /// The variables assigned on the current path.
     trail: SmallVec<[u32; 32]>,
     /// A limit that cut off some paths.
@@ -91,7 +94,7 @@ impl Machine<'_> {
             *target = if variable.frozen && !self.initial { Target::Kept } else { Target::Unset };
         }
         self.meter.spend(1)?;
-        let mut walk = Walk { machine: self, guide, visit, visits: 0, trail: SmallVec::new(), limit: None };
+        let mut walk = Walk { machine: self, guide, visit, visits: 0, picks: 0, trail: SmallVec::new(), limit: None };
         match (walk.run(acts, env, None, Path::default())?, walk.limit) {
             (Continue(()), Some(limit)) => Err(limit),
             (flow, _) => Ok(flow),
@@ -311,7 +314,7 @@ impl Walk<'_, '_> {
                 return Ok(());
             }
         }
-        if is_small {
+        if is_small && (self.picks < PATIENCE || matches!(set, Value::Set(_))) {
             let members = lazy::members(set, machine)?;
             let mut order: SmallVec<[u8; 128]> = (0..members.len() as u8).collect();
             while let (Guide::Random(random), false) = (&mut self.guide, trial.over || order.is_empty()) {
@@ -337,6 +340,7 @@ impl Trial<'_> {
     fn take(&mut self, walk: &mut Walk, member: &Value) -> Result<()> {
         let picked = Picked { pick: self.pick, member, earlier: self.path.last_pick };
         let path = Path { last_pick: Some(&picked), ..self.path.clone() };
+        walk.picks += 1;
         let (watched, visits) = ((member, Cell::new(false)), walk.visits);
         self.outcome = walk.attempt(&self.pick.body, &self.rest.env.push(Slot::Watched(&watched)), self.rest, path)?;
         // Paths that all failed without looking at the member would fail with any other.
