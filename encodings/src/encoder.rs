@@ -100,13 +100,13 @@ impl Encoder {
 
     /// Lets the encoder end recursions, and prune states, by asking `oracle`.
     pub fn consult(&mut self, oracle: Rc<RefCell<dyn Oracle>>) {
-        self.walker.oracle = Some(oracle);
+        self.walker.doubt.oracle = Some(oracle);
     }
 
     /// After this many more terms, asks the oracle about every branch before encoding it. That pays when a step is
     /// large, since most of its branches are then impossible.
     pub fn be_wary_after(&mut self, terms: usize) {
-        self.walker.wary_from = self.terms().len().saturating_add(terms);
+        self.walker.doubt.from = self.terms().len().checked_add(terms);
     }
 
     /// The ways through a step from a state, or through an initial condition when there is none.
@@ -160,7 +160,9 @@ impl Encoder {
 
     /// The state without the parts that the oracle rules out.
     pub fn prune(&mut self, state: &State) -> Result<State, Stop> {
-        let Walker { values, oracle: Some(oracle), .. } = &mut self.walker else { return Ok(state.clone()) };
+        let (values, Some(oracle)) = (&mut self.walker.values, &self.walker.doubt.oracle) else {
+            return Ok(state.clone());
+        };
         let mut doubts = Vec::new();
         state.values().for_each(|value| values.doubts(value, Bool::TRUE, &mut doubts));
         doubts.sort();

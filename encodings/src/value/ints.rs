@@ -104,6 +104,8 @@ impl Values {
         match (op, self.small_int(a), self.small_int(b)) {
             (Op::Lt, Some(a), Some(b)) => self.bool((a < b).into()).into(),
             (Op::Le, Some(a), Some(b)) => self.bool((a <= b).into()).into(),
+            (Op::Add, Some(a), Some(b)) if let Some(sum) = a.checked_add(b) => self.int(sum).into(),
+            (Op::Sub, Some(a), Some(b)) if let Some(difference) = a.checked_sub(b) => self.int(difference).into(),
             _ => self.by_cases(op, &[a, b]),
         }
     }

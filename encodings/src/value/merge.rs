@@ -112,7 +112,7 @@ impl Values {
         if let Some(&merged) = self.structures.get(&value) {
             return merged;
         }
-        let merged = self.slotted(&cases).unwrap_or_else(|| self.merge(&cases));
+        let merged = self.merge(&cases);
         self.structures.insert(value, merged);
         merged
     }
@@ -243,6 +243,7 @@ impl Values {
                 let number = self.terms.select_num(&numbers);
                 self.int_term(number)
             }
+            Sort::Set if let Some(slots) = self.slotted(branches) => slots,
             Sort::Set => {
                 // Members that share a slot are blurred together, so those that can be are expanded first.
                 let symbolic = |&(_, set): &Guarded| match self.node(set) {

@@ -251,7 +251,7 @@ impl Walker {
         place: Place,
         ends: &mut Vec<Path>,
     ) -> Walked<()> {
-        let mut undefined = set.undefined;
+        let (mut undefined, set) = (set.undefined, Eval { value: self.thinned(set.value), ..set });
         let (options, copies) = if self.expands(set.value, pick.body, &path, place) {
             let members = self.members(set.value, &mut undefined)?;
             (members.to_vec(), place.copies.saturating_mul(members.len()))

@@ -29,7 +29,7 @@ impl Walker {
         expr: &Expr,
         scope: &Scope,
     ) -> Walked {
-        let body = Body { local, expr, scope };
+        let (body, collection) = (Body { local, expr, scope }, self.thinned(collection));
         let mut undefined = Bool::FALSE;
         let result = match binder {
             Binder::Forall | Binder::Exists => {
@@ -181,6 +181,7 @@ impl Walker {
 
     fn fold_order(&mut self, fold: &Fold, set: Sym) -> Walked<Eval<Vec<Guarded>>> {
         let Eval { value: set, undefined } = self.listed(set)?;
+        let set = self.thinned(set);
         let members = self.values.distinct(set);
         let needs_no_sorting =
             members.len() < 2 || (members.iter().any(|(_, member)| !member.is_known()) && self.commutes(fold));

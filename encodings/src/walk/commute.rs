@@ -10,6 +10,10 @@ enum Change {
     Nothing,
     /// By one commutative operator, with an operand that does not read the accumulator.
     By(Op),
+    /// To the greater, or the lesser, of itself and such an operand.
+    Extreme {
+        greatest: bool,
+    },
 }
 
 impl Change {
@@ -39,12 +43,22 @@ impl Round<'_> {
         readers.next().filter(|_| readers.next().is_none())
     }
 
+    /// Recognises `if (a < b) a else b` and its mirror images, where one of the two is the accumulator.
+    fn extreme(&self, condition: &Expr, then: &Expr, otherwise: &Expr) -> Option<Change> {
+        let ExprKind::Op(Op::Lt | Op::Le, sides) = condition.kind() else { return None };
+        let greatest = is_same(then, &sides[1]) && is_same(otherwise, &sides[0]);
+        let least = is_same(then, &sides[0]) && is_same(otherwise, &sides[1]);
+        let change = self.change(&sides[self.sole_reader(sides)?])?;
+        change.and(Change::Extreme { greatest }).filter(|_| greatest || least)
+    }
+
     fn change(&self, expr: &Expr) -> Option<Change> {
         with_stack(|| match expr.kind() {
             ExprKind::Local(local) => (*local == self.accumulator).then_some(Change::Nothing),
             ExprKind::Named(_, body) => self.change(body),
             ExprKind::Let(local, value, body) if self.ignores(value) && Some(*local) != self.item => self.change(body),
             ExprKind::Op(Op::If, args) if self.ignores(&args[0]) => self.change(&args[1])?.and(self.change(&args[2])?),
+            ExprKind::Op(Op::If, args) => self.extreme(&args[0], &args[1], &args[2]),
             ExprKind::Match(variant, arms, default) if self.ignores(variant) => {
                 let mut bodies = arms.iter().map(|arm| &arm.body).chain(default);
                 bodies.try_fold(Change::Nothing, |change, body| change.and(self.change(body)?))
@@ -68,6 +82,20 @@ impl Round<'_> {
             }
             _ => None,
         })
+    }
+}
+
+/// Whether two simple expressions are written alike.
+fn is_same(a: &Expr, b: &Expr) -> bool {
+    let all_same =
+        |a: &[Expr], b: &[Expr]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| with_stack(|| is_same(a, b)));
+    match (a.kind(), b.kind()) {
+        (ExprKind::Const(a), ExprKind::Const(b)) => a == b,
+        (ExprKind::Var(a), ExprKind::Var(b)) => a == b,
+        (ExprKind::Local(a), ExprKind::Local(b)) => a == b,
+        (ExprKind::Op(f, a), ExprKind::Op(g, b)) => f == g && all_same(a, b),
+        (ExprKind::Call(f, a), ExprKind::Call(g, b)) => f == g && all_same(a, b),
+        _ => false,
     }
 }
 

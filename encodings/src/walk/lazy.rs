@@ -176,7 +176,7 @@ impl Walker {
     /// The set with its members listed. Anything but a set is undefined.
     pub(super) fn listed(&mut self, set: Sym) -> Walked {
         match self.values.node(set).clone() {
-            Node::Set(_) => Ok(self.thinned(set).into()),
+            Node::Set(_) => Ok(set.into()),
             Node::Lazy(lazy) => self.remembered(Key::Listing(set), |walker| match walker.extent(set) {
                 Extent::Infinite => Err(walker.limit("an infinite set would have to be listed")),
                 Extent::AtMost(size) if size > MOST_MEMBERS => Err(walker.too_many()),

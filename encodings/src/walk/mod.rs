@@ -4,6 +4,7 @@ mod action;
 mod binders;
 mod calls;
 mod commute;
+mod doubt;
 mod lazy;
 mod membership;
 mod ops;
@@ -15,14 +16,13 @@ pub(crate) use action::Path;
 pub use action::Picks;
 pub use watch::{Landmark, Visit, Watch};
 
-use crate::Oracle;
 use crate::value::{Eval, Node, Sym, Values};
 use bmc_eval::Program;
 use bmc_ir::{Action, Arm, Expr, ExprKind, Map, Op, Span, Stop, Value, VarId, with_stack};
 use bmc_smt::{Bool, Cell};
 use calls::{Cached, Callee, Closure, Key, Reads};
+use doubt::Doubt;
 use scope::Scope;
-use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -39,15 +39,13 @@ pub(crate) struct Walker {
     pub values: Values,
     pub program: Arc<Program>,
     pub trail: watch::Trail,
-    pub oracle: Option<Rc<RefCell<dyn Oracle>>>,
+    pub doubt: Doubt,
     /// How far unbounded recursions and ranges are followed. Past it they count as undefined.
     pub capacity: usize,
     /// Whether anything was cut at the capacity.
     pub truncated: bool,
     /// The fresh variables that picks have made.
     pub inputs: Vec<Cell>,
-    /// Once there are this many terms, the oracle is asked about each branch before it is walked.
-    pub wary_from: usize,
     /// Whether a pick has been an integer term. Copies of an action would then each repeat its arithmetic.
     picks_numbers: bool,
     /// `None` in an initial condition, where the current state is the one being built.
@@ -76,11 +74,10 @@ impl Walker {
             values,
             program,
             trail: watch::Trail::default(),
-            oracle: None,
+            doubt: Doubt::default(),
             capacity,
             truncated: false,
             inputs: Vec::new(),
-            wary_from: usize::MAX,
             picks_numbers: false,
             current: None,
             next: Frame::default(),
@@ -191,30 +188,6 @@ impl Walker {
         let result = walk(self);
         self.conditions.truncate(before);
         result
-    }
-
-    /// Whether a condition may hold, as far as the oracle can tell.
-    fn is_possible(&mut self, condition: Bool) -> bool {
-        condition.constant().unwrap_or_else(|| {
-            self.oracle.as_ref().is_none_or(|oracle| oracle.borrow_mut().possible(&self.values.terms, &[condition])[0])
-        })
-    }
-
-    /// Whether a branch needs walking.
-    fn is_open(&mut self, guard: Bool) -> bool {
-        guard != Bool::FALSE && (self.values.terms.len() < self.wary_from || self.is_possible(guard))
-    }
-
-    /// A listed set without the members that the oracle rules out, if it is time to ask.
-    fn thinned(&mut self, set: Sym) -> Sym {
-        let (Node::Set(members), Some(oracle)) = (self.values.node(set).clone(), &self.oracle) else { return set };
-        if set.is_known() || self.values.terms.len() < self.wary_from {
-            return set;
-        }
-        let guards: Vec<Bool> = members.iter().map(|(guard, _)| *guard).collect();
-        let possible = oracle.borrow_mut().possible(&self.values.terms, &guards);
-        self.values
-            .set_as_given(members.iter().zip(possible).filter_map(|(&member, may)| may.then_some(member)).collect())
     }
 
     /// Evaluates the bodies of exclusive cases and merges the results.

@@ -166,9 +166,18 @@ impl<'p> Evaluator<'p> {
     ) -> Result<ControlFlow<()>> {
         self.machine.load(from);
         let (machine, initial) = (&self.machine, from.is_none());
-        machine.walk(machine.program.action_code(initial), Env::EMPTY, guide, &mut |path| {
-            visit(machine.check_complete(path).map(|()| Successor { machine, path, initial }))
-        })
+        let mut follow = |guide: Guide| {
+            machine.walk(machine.program.action_code(initial), Env::EMPTY, guide, &mut |path| {
+                visit(machine.check_complete(path).map(|()| Successor { machine, path, initial }))
+            })
+        };
+        // Other actions may have more picks than could ever be tried, so the paths with hints go first.
+        if let Guide::Search { hints, target } = guide
+            && matches!(follow(Guide::Hinted { hints, target }), Ok(ControlFlow::Break(())))
+        {
+            return Ok(ControlFlow::Break(()));
+        }
+        follow(guide)
     }
 
     fn explore(

@@ -27,6 +27,8 @@ pub(crate) enum Guide<'g> {
     /// Any that may succeed: those that agree with the hints and lead to the target, if there is one. It tries likely
     /// members of a set before it asks for all.
     Search { hints: &'g [(PickId, Value)], target: Option<&'g [Value]> },
+    /// Only those whose every pick has a hint, and that lead to the target if there is one.
+    Hinted { hints: &'g [(PickId, Value)], target: Option<&'g [Value]> },
     /// In random order. It may miss paths that pick from large sets.
     Random(&'g mut Random),
 }
@@ -258,7 +260,7 @@ impl Walk<'_, '_> {
         if !self.is_unset(variable) {
             return ops::equal(&*machine.next_variable(variable)?, &value, machine);
         }
-        if let Guide::Search { target: Some(target), .. } = self.guide
+        if let Guide::Search { target: Some(target), .. } | Guide::Hinted { target: Some(target), .. } = self.guide
             && !ops::equal(&value, &target[variable], machine)?
         {
             return Ok(false);
@@ -277,11 +279,14 @@ impl Walk<'_, '_> {
         let is_member = |member: &Value| lazy::contains(set, member, machine);
         match &mut self.guide {
             Guide::Random(_) => self.pick_at_random(set, &mut trial)?,
-            Guide::Search { hints, target } if let Some(member) = foretold(pick, hints, *target) => {
+            Guide::Search { hints, target } | Guide::Hinted { hints, target }
+                if let Some(member) = foretold(pick, hints, *target) =>
+            {
                 if is_member(member)? {
                     trial.take(self, member)?;
                 }
             }
+            Guide::Hinted { .. } => {}
             Guide::Search { target, .. } if set::at_hand(set, machine)?.is_none() => {
                 let mut likely = Vec::new();
                 target.iter().copied().flatten().for_each(|value| list_parts(value, &mut likely));
