@@ -51,8 +51,7 @@ pub fn all() -> Vec<Setup> {
 
 /// In a race the fastest technique hides the faults of the others, so each also runs alone.
 fn single_techniques() -> Vec<(&'static str, Techniques)> {
-    let mut eager = Reductions::default();
-    eager.patience = 0;
+    let eager = Reductions { patience: 0, ..Reductions::default() };
     let unrolling = |enable: fn(&mut Reductions)| {
         only(|techniques| {
             techniques.unrolling = true;
