@@ -183,7 +183,7 @@ impl Values {
             if member.is_known() {
                 known.push((guard, member));
             } else {
-                let cases = self.cases(member, CASES_BEFORE_SORTING.max(members.len()))?;
+                let cases = self.cases(member, CASES_BEFORE_SORTING.max(4 * members.len()))?;
                 known.extend(cases.iter().map(|&(inner, case)| (self.terms.and(guard, inner), case)));
             }
         }

@@ -75,6 +75,10 @@ impl Round<'_> {
                 };
                 self.change(&args[reader])?.and(Change::By(family))
             }
+            ExprKind::Fold(fold) if self.ignores(&fold.collection) && self.ignores(&fold.body) => {
+                let inner = Round { program: self.program, accumulator: fold.accumulator, item: None };
+                self.change(&fold.start)?.and(inner.change(&fold.body)?)
+            }
             ExprKind::Call(id, args) if !self.program.analysis().is_recursive(*id) => {
                 let (reader, definition) = (self.sole_reader(args)?, &self.program.model().definitions[id.0 as usize]);
                 let callee = Round { program: self.program, accumulator: definition.params[reader], item: None };
