@@ -21,7 +21,8 @@ pub struct Reductions {
     pub assume_checked: bool,
     /// Tell the solver the facts that other engines have proved.
     pub shared_facts: bool,
-    /// The last resorts, partial order and shared facts, start once a depth takes this many conflicts.
+    /// Partial order and shared facts start, and induction takes each command apart, once a query takes this many
+    /// conflicts.
     pub patience: u64,
 }
 

@@ -22,17 +22,12 @@ const MOST_STEPS: usize = 2000;
 const RUN_LENGTH: usize = 60;
 /// How many successors of an escaping state are added to the layout.
 const MOST_SUCCESSORS: usize = 256;
-/// What explicit search may use for states.
-const SEARCH_MEMORY: usize = 4 << 30;
 
 type Method = fn(&Search, &Host, &Task) -> Outcome;
 
 const INDUCT: Entry<Method> = entry("induction", Role::Guesses, 1.0, 0, |search, host, _| search.induct(host));
 const UNROLL: Entry<Method> = entry("unrolling", Role::Unrolls, 1.0, 500, |search, host, _| search.unroll(host));
 const IC3: Entry<Method> = entry("IC3", Role::Persists, 0.5, 12000, |search, host, _| search.ic3(host));
-const EXPLORE: Entry<Method> = entry("enumeration", Role::Enumerates, 3.0, 0, |search, host, task| {
-    search.explore(host, task.threads, SEARCH_MEMORY)
-});
 
 /// Unrolling with reductions, raced against the provers.
 pub(super) fn reason(task: &Task, seat: Seat) {
@@ -42,9 +37,11 @@ pub(super) fn reason(task: &Task, seat: Seat) {
     (seat.answer)(run(task, seat, Purpose::Reasoning, &methods).unwrap_or_else(Verdict::from));
 }
 
-/// Breadth-first search, many states to a word.
-pub(super) fn enumerate(task: &Task, seat: Seat) {
-    (seat.answer)(run(task, seat, Purpose::Enumeration, &[EXPLORE]).unwrap_or_else(Verdict::from));
+/// Breadth-first search, many states to a word, in about this much memory.
+pub(super) fn enumerate<const MEGABYTES: usize>(task: &Task, seat: Seat) {
+    let explore: Method = |search, host, task| search.explore(host, task.threads, MEGABYTES.saturating_mul(1 << 20));
+    let methods = [entry("enumeration", Role::Enumerates, 3.0, 0, explore)];
+    (seat.answer)(run(task, seat, Purpose::Enumeration, &methods).unwrap_or_else(Verdict::from));
 }
 
 fn run(task: &Task, seat: Seat, purpose: Purpose, methods: &[Entry<Method>]) -> Result<Verdict, Halt> {

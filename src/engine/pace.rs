@@ -15,7 +15,7 @@ const GRACE: f64 = 0.003;
 const OUTRUN: f64 = 0.1;
 /// The share of a search that is far from the bound, and of one that is near.
 const FAR: f64 = 0.6;
-const NEAR: f64 = 5.0;
+const NEAR: f64 = 3.0;
 
 /// What an engine does with its time.
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ pub(super) enum Role {
     Unrolls,
     /// Clears one depth after another, and has a proof if it runs out of states.
     Enumerates,
-    /// Looks for a proof that comes soon, if at all.
+    /// Succeeds soon, if at all.
     Guesses,
     /// Gives no sign of how near it is to an answer.
     Persists,
@@ -48,7 +48,7 @@ impl Pacer {
         // With no bound, only enumeration can end by going deep, so it does not compete with unrolling.
         let league = match role {
             Role::Persists => return Box::new(move |_| weight),
-            Role::Guesses => return Box::new(move |spent| weight * (0.03 / spent.as_secs_f64()).clamp(0.4, 2.0)),
+            Role::Guesses => return Box::new(move |spent| weight * (0.06 / spent.as_secs_f64()).clamp(0.4, 2.0)),
             Role::Enumerates if self.bound.is_none() => 1,
             Role::Enumerates | Role::Unrolls => 0,
         };

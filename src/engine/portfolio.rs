@@ -50,8 +50,10 @@ const STEP_AGAIN: Racer =
     entry("restepping", Role::Unrolls, 0.7, 4000, |task, seat| (seat.answer)(symbolic::check(task, "restepping")));
 const EVALUATE: Racer =
     entry("explicit", Role::Enumerates, 0.5, 500, |task, seat| (seat.answer)(explicit::check(task)));
-const REASON: Racer = entry("compiling", Role::Persists, 1.0, 1000, compiled::reason);
-const ENUMERATE: Racer = entry("compiling", Role::Persists, 1.0, 2000, compiled::enumerate);
+const REASON: Racer = entry("compiling", Role::Persists, 1.3, 1000, compiled::reason);
+const ENUMERATE: Racer = entry("compiling", Role::Persists, 1.0, 2000, compiled::enumerate::<4096>);
+/// Solvers can reach a bound too, so beside them enumeration gives up before it takes much memory or time.
+const ENUMERATE_SOME: Racer = entry("compiling", Role::Guesses, 1.0, 500, compiled::enumerate::<256>);
 
 /// The first entry suits every spec, unless it is switched off, and its reason for stopping is the one reported.
 fn entries(engine: Engine, task: &Task) -> Vec<Racer> {
@@ -68,7 +70,10 @@ fn entries(engine: Engine, task: &Task) -> Vec<Racer> {
         (STEP_AGAIN, is_symbolic && techniques.stepping && task.encoding.rival().is_some()),
         (EVALUATE, is_explicit && techniques.evaluation),
         (REASON, is_symbolic && compiles && (techniques.unrolling || techniques.induction || techniques.ic3)),
-        (ENUMERATE, is_explicit && compiles && techniques.enumeration),
+        (
+            if is_symbolic && task.bound.is_some() { ENUMERATE_SOME } else { ENUMERATE },
+            is_explicit && compiles && techniques.enumeration,
+        ),
     ];
     entries.into_iter().filter_map(|(entry, is_on)| is_on.then_some(entry)).collect()
 }

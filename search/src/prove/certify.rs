@@ -2,6 +2,7 @@
 
 use bmc_smt::{Bool, Terms};
 
+use super::cases::Cases;
 use crate::facts::Fact;
 use crate::system::System;
 use crate::unroll::Frames;
@@ -46,4 +47,11 @@ pub(super) fn certify_induction(
     let target = frames.at_end(system.any_target);
     frames.assert(target);
     if frames.is_satisfiable(&[])? { Err(Stop::Refuted("a proof")) } else { Ok(()) }
+}
+
+/// Checks the same for one step, command by command.
+pub(super) fn certify_cases(system: &System, host: &Host, facts: &[Fact]) -> Result<(), Stop> {
+    let mut cases = Cases::new(system, host);
+    cases.assume(facts);
+    if cases.hold()? { Ok(()) } else { Err(Stop::Refuted("a proof")) }
 }

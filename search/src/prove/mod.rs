@@ -1,5 +1,6 @@
 //! Proofs that no target can be reached at any depth.
 
+mod cases;
 mod certify;
 mod clauses;
 mod houdini;
@@ -13,7 +14,8 @@ use bmc_smt::Bool;
 use crate::facts::Fact;
 use crate::unroll::{self, Frames};
 use crate::{Host, Outcome, Search, Stop, Target};
-use certify::{certify_facts, certify_induction};
+use cases::Cases;
+use certify::{certify_cases, certify_facts, certify_induction};
 use houdini::{Houdini, Samples};
 pub(crate) use ic3::run as ic3;
 use lanes::LANES;
@@ -24,8 +26,6 @@ const SAMPLE_RUNS: [usize; 3] = [12, 24, 60];
 /// The length of a run in search of a target, where the search has no bound.
 const LONG_RUN: usize = 200;
 const SHORTENING_BATCHES: usize = 16;
-/// The conflicts spent on plain induction before random runs get their chance to refute the property.
-const FIRST_EFFORT: u64 = 300;
 const MAX_CLAUSE_LENGTH: usize = 3;
 const MAX_INDUCTION_STEPS: usize = 12;
 
@@ -56,10 +56,11 @@ fn shorten(simulator: &mut Simulator, host: &Host, mut best: Outcome) -> Result<
 
 pub(crate) fn induct(search: &Search, host: &Host) -> Result<Outcome, Stop> {
     let system = search.system();
-    let mut induction =
-        Induction { search, host, frames: Frames::from_anywhere(system, &system.terms, host), facts: Vec::new() };
+    let frames = Frames::from_anywhere(system, &system.terms, host);
+    let mut induction = Induction { search, host, frames, cases: None, facts: Vec::new() };
     induction.lengthen()?;
-    let is_plain = induction.holds_within(FIRST_EFFORT)?;
+    let is_plain =
+        if search.reductions.patience > 0 { induction.holds_within(search.reductions.patience)? } else { None };
     if is_plain == Some(true) {
         return induction.conclude();
     }
@@ -74,8 +75,11 @@ pub(crate) fn induct(search: &Search, host: &Host) -> Result<Outcome, Stop> {
             }
         }
     }
-    if is_plain.is_none() && induction.holds()? {
-        return induction.conclude();
+    if is_plain.is_none() {
+        induction.cases = Some(Cases::new(system, host));
+        if induction.holds()? {
+            return induction.conclude();
+        }
     }
     for clause_length in 1..=MAX_CLAUSE_LENGTH {
         // States that got past weaker guesses may be unreachable, so each round starts from the true samples.
@@ -102,12 +106,15 @@ struct Induction<'a> {
     search: &'a Search,
     host: &'a Host<'a>,
     frames: Frames<'a>,
+    /// Stands in for a path of one step, where that is hard.
+    cases: Option<Cases<'a>>,
     facts: Vec<Fact>,
 }
 
 impl Induction<'_> {
     fn lengthen(&mut self) -> Result<(), Stop> {
         if self.search.system().any_target != Bool::FALSE {
+            self.cases = None;
             self.frames.advance_safely()?;
             self.frames.assert_facts(self.frames.steps(), &self.facts);
         }
@@ -117,12 +124,16 @@ impl Induction<'_> {
     fn strengthen(&mut self, new: Vec<Fact>) -> Result<(), Stop> {
         certify_facts(self.search.system(), &self.frames.terms, self.host, &self.facts, &new)?;
         (0..=self.frames.steps()).for_each(|depth| self.frames.assert_facts(depth, &new));
+        self.cases.iter_mut().for_each(|cases| cases.assume(&new));
         self.facts.extend_from_slice(&new);
         self.search.knowledge.add_facts(new);
         Ok(())
     }
 
     fn holds(&mut self) -> Result<bool, Stop> {
+        if let Some(cases) = &mut self.cases {
+            return cases.hold();
+        }
         let target = self.frames.at_end(self.search.system().any_target);
         Ok(!self.frames.is_satisfiable(&[target])?)
     }
@@ -134,16 +145,21 @@ impl Induction<'_> {
 
     /// Checks the base case, and the step again.
     fn conclude(self) -> Result<Outcome, Stop> {
-        let Induction { search, host, frames, facts } = self;
+        let Induction { search, host, frames, cases, facts } = self;
         let (steps, last_of_base) = (frames.steps(), frames.steps().saturating_sub(1));
-        drop(frames);
+        let is_by_cases = cases.is_some();
+        drop((frames, cases));
         if !search.knowledge.is_clear(last_of_base) {
             let base = unroll::run_to(search, host, Some(last_of_base))?;
             if !search.knowledge.is_clear(last_of_base) {
                 return Ok(base);
             }
         }
-        certify_induction(search.system(), &search.system().terms, host, &facts, steps)?;
+        if is_by_cases {
+            certify_cases(search.system(), host, &facts)?;
+        } else {
+            certify_induction(search.system(), &search.system().terms, host, &facts, steps)?;
+        }
         Ok(Outcome::Proved)
     }
 }

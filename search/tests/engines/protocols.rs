@@ -117,6 +117,18 @@ fn partial_order_tames_a_set_that_fills_in_any_order() {
 }
 
 #[test]
+fn partial_order_also_helps_where_an_input_chooses_the_element() {
+    let mut circuit = set_add(24);
+    let chosen = circuit.terms.one_of(24);
+    let members = circuit.cells.iter().zip(chosen);
+    let writes = members.map(|(member, chosen)| Cell::Flag(circuit.terms.or(member.bools()[0], chosen)));
+    circuit.step = vec![Command { guard: Bool::TRUE, writes: writes.enumerate().collect() }];
+    let search = unbounded(circuit);
+    let Outcome::Found { paths, .. } = run(&search, Search::unroll).0 else { panic!("the set does fill") };
+    assert!(paths[0].steps() == 24 && naive::is_real(search.circuit(), &paths[0], Target::Bad(0)));
+}
+
+#[test]
 fn unrolling_notices_that_all_executions_end() {
     let mut circuit = set_add(3);
     circuit.step.pop();

@@ -204,6 +204,11 @@ fn induction_is_right_and_mostly_answers() {
 }
 
 #[test]
+fn induction_by_cases_is_right_with_every_reduction() {
+    assert!(compare(Reductions { patience: 0, ..Reductions::default() }, true, Search::induct) > 85);
+}
+
+#[test]
 fn ic3_is_right_and_mostly_answers() {
     assert!(compare(Reductions::default(), true, Search::ic3) > 90);
     assert!(compare(Reductions::NONE, true, Search::ic3) > 90);
