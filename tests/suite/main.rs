@@ -1,6 +1,7 @@
 //! Every test of the product as a whole, in one binary so that it links once.
 
 mod command;
+mod evaluation;
 mod library;
 mod printing;
 mod random;
@@ -28,6 +29,7 @@ pub(crate) use trials;
 fn main() {
     let groups = [
         command::trials(),
+        evaluation::trials(),
         library::trials(),
         printing::trials(),
         random::trials(),

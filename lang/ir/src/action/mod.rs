@@ -1,5 +1,6 @@
 //! Actions: formulas rearranged into programs that compute states.
 
+mod images;
 mod plan;
 mod planner;
 mod schedule;
@@ -36,9 +37,9 @@ pub enum Action {
     Pick {
         /// Which pick this is.
         id: PickId,
-        /// The member's name in the body. `None` stands for `x' \in S`, whose body assigns the member to `x`.
+        /// The member's name in the body. `None` for a pick that the spec does not name, such as `x' \in S`.
         shown_as: Option<Text>,
-        /// The local that holds the member. For `x' \in S` it is one past the end of [`Model::locals`].
+        /// The local that holds the member. Without a name, it is past the end of [`Model::locals`].
         local: LocalId,
         /// What to pick from.
         set: Expr,

@@ -14,6 +14,7 @@ pub(super) struct Planner<'m> {
     pub initial: bool,
     scope: Vec<Binding>,
     parts: usize,
+    fresh_locals: u32,
 }
 
 struct Binding {
@@ -26,7 +27,13 @@ struct Binding {
 
 impl<'m> Planner<'m> {
     pub fn new(model: &'m Model, analysis: &'m Analysis, initial: bool) -> Planner<'m> {
-        Planner { model, analysis, initial, scope: Vec::new(), parts: 0 }
+        Planner { model, analysis, initial, scope: Vec::new(), parts: 0, fresh_locals: 0 }
+    }
+
+    /// A local that the model does not have.
+    pub fn fresh_local(&mut self) -> LocalId {
+        self.fresh_locals += 1;
+        LocalId(self.model.locals.len() as u32 + self.fresh_locals)
     }
 
     pub fn plan(&mut self, formula: &Expr) -> Plan {
@@ -128,6 +135,9 @@ impl<'m> Planner<'m> {
             }
             ExprKind::Let(local, value, body) => self.inline(formula, &[*local], std::slice::from_ref(value), body)?,
             ExprKind::Bind(Binder::Exists, local, set, body) => {
+                if let Some(equivalent) = self.pick_preimage(*local, set, body) {
+                    return Some(Plan { formula: formula.clone(), ..self.plan(&equivalent) });
+                }
                 let body = self.plan_under(*local, set, body);
                 Plan::new(formula, Form::Pick(*local, set.clone(), body.into()), self.needs(set))
             }
