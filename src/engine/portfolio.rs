@@ -47,7 +47,7 @@ const STEP: Racer = entry("stepping", Role::Unrolls, 1.0, 0, |task, seat| {
     (seat.answer)(symbolic::check(&Task { encoding, ..task.clone() }, "stepping"));
 });
 const STEP_AGAIN: Racer =
-    entry("restepping", Role::Unrolls, 0.7, 4000, |task, seat| (seat.answer)(symbolic::check(task, "restepping")));
+    entry("restepping", Role::Unrolls, 0.7, 30_000, |task, seat| (seat.answer)(symbolic::check(task, "restepping")));
 const EVALUATE: Racer =
     entry("explicit", Role::Enumerates, 0.5, 500, |task, seat| (seat.answer)(explicit::check(task)));
 const REASON: Racer = entry("compiling", Role::Persists, 1.3, 1000, compiled::reason);

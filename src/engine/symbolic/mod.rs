@@ -115,7 +115,7 @@ impl Run<'_> {
             }
             let next = self.unrolling.extend(branches)?;
             if self.task.bound.is_none_or(|bound| bound == depth + 1 || depth % 8 == 7)
-                && self.unrolling.has_ended(EFFORT_TO_END)
+                && self.unrolling.is_refuted(&[], EFFORT_TO_END)
             {
                 return Ok(Verdict::Complete);
             }
@@ -162,7 +162,7 @@ impl Run<'_> {
 
     /// The finding where `trouble` holds. If there is none, later depths may assume that.
     fn refute(&mut self, trouble: Bool, claim: Claim, failing: &[Branch]) -> Result<Option<Verdict>, Halt> {
-        let Some(model) = self.unrolling.find(&[trouble])? else {
+        let Some(model) = self.unrolling.find_by_parts(trouble)? else {
             self.unrolling.assert(if self.task.techniques.reductions.assume_checked { !trouble } else { Bool::TRUE });
             return Ok(None);
         };

@@ -5,7 +5,7 @@ use crate::engine::Task;
 use bmc_encodings::{Branch, Encoder, Picks, Properties, State, Transition, Visit};
 use bmc_eval::Witness;
 use bmc_ir::{Action, Stop};
-use bmc_smt::{Assignment, Bool, Cell, Substitution, Terms};
+use bmc_smt::{Answer, Assignment, Bool, Cell, Node, Substitution, Terms};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -13,6 +13,9 @@ use std::rc::Rc;
 const TERMS_BEFORE_PRUNING: usize = 5000;
 /// How many stuck-looking states to refute one by one, before the solver gets the quantified question.
 const MOST_REFINEMENTS: usize = 64;
+/// A goal that takes more conflicts than this is split, into at most that many parts. It saves about a fifth.
+const EFFORT_BEFORE_SPLITTING: u64 = 100;
+const MOST_PARTS: usize = 64;
 
 /// Why an unrolling has no answer.
 pub(crate) enum Halt {
@@ -122,9 +125,25 @@ impl Unrolling {
         self.session.borrow_mut().find(self.encoder.terms(), goals)
     }
 
-    /// Whether the solver shows within `effort` conflicts that no execution is this long.
-    pub fn has_ended(&mut self, effort: u64) -> bool {
-        self.session.borrow_mut().solver.check(self.encoder.terms(), &[], Some(effort)) == bmc_smt::Answer::Unsat
+    /// As [`Unrolling::find`]. A disjunction that is not decided at once is taken part by part, since each part that is
+    /// refuted is asserted to be so, and helps with the next.
+    pub fn find_by_parts(&mut self, goal: Bool) -> Result<Option<Assignment>, Stop> {
+        let parts = disjuncts(self.encoder.terms(), goal);
+        if parts.len() > 1 && self.is_refuted(&[goal], EFFORT_BEFORE_SPLITTING) {
+            return Ok(None);
+        }
+        for part in parts {
+            if let Some(model) = self.find(&[part])? {
+                return Ok(Some(model));
+            }
+            self.assert(!part);
+        }
+        Ok(None)
+    }
+
+    /// Whether the solver shows within `effort` conflicts that no execution meets the goals.
+    pub fn is_refuted(&mut self, goals: &[Bool], effort: u64) -> bool {
+        self.session.borrow_mut().solver.check(self.encoder.terms(), goals, Some(effort)) == Answer::Unsat
     }
 
     /// An execution that meets `condition` and whose last state has no successor under any picks.
@@ -177,6 +196,21 @@ impl Unrolling {
             ("solver microseconds", statistics.time.as_micros() as u64),
         ]
     }
+}
+
+/// Terms whose disjunction is `goal`.
+fn disjuncts(terms: &Terms, goal: Bool) -> Vec<Bool> {
+    let (mut parts, mut at) = (vec![goal], 0);
+    while let Some(&part) = parts.get(at) {
+        match terms.node(part.id()) {
+            Node::And(conjuncts) if part.is_negated() && parts.len() + conjuncts.len() <= MOST_PARTS => {
+                parts.remove(at);
+                parts.extend(conjuncts.iter().map(|&conjunct| !conjunct));
+            }
+            _ => at += 1,
+        }
+    }
+    parts
 }
 
 fn undecodable() -> Halt {
