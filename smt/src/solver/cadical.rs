@@ -41,9 +41,6 @@ impl Cadical {
         for &(name, value) in OPTIONS {
             assert!(sat.set(name, value), "CaDiCaL has no option {name}");
         }
-        for o in std::env::var("CAD").unwrap_or_default().split_whitespace() {
-            assert!(sat.set_long_option(o));
-        } // TEMP
         sat.connect_terminator(Stop(interrupt.clone()));
         let cnf = Cnf::new(sat, interrupt.clone());
         let (activations, evaluated) = Default::default();

@@ -90,10 +90,6 @@ impl Z3 {
         }
         // Otherwise Z3 takes over SIGINT during checks.
         self.kernel.disable("ctrl_c")?;
-        for o in std::env::var("ZO").unwrap_or_default().split_whitespace() {
-            let (k, v) = o.split_once(':').unwrap();
-            if v == "f" { self.kernel.disable(k)? } else { self.kernel.set(k, v.parse().unwrap())? }
-        } // TEMP
         if self.linear {
             // The older simplex solver: up to four times as fast on token ledgers, but weak on products.
             self.kernel.set("smt.arith.solver", 2)?;
