@@ -91,6 +91,8 @@ impl Phase {
 }
 
 /// The cells that the targets read, those that the writers of these read, and so on.
+///
+/// Integers that never change are kept too. They cost nothing, and a proof may need one as the total of the others.
 fn cone_of_influence(circuit: &Circuit, targets: &[(Target, Bool)]) -> Vec<usize> {
     let index = index_cells(&circuit.cells);
     let mut sources = vec![Vec::new(); circuit.cells.len()];
@@ -99,6 +101,7 @@ fn cone_of_influence(circuit: &Circuit, targets: &[(Target, Bool)]) -> Vec<usize
             sources[*cell].extend(value.ids().chain([command.guard.id()]));
         }
     }
+    let is_written: Vec<bool> = sources.iter().map(|sources| !sources.is_empty()).collect();
     let (mut cone, mut kept) = (Cone::default(), Vec::new());
     let mut roots: Vec<_> = targets.iter().map(|target| target.1.id()).collect();
     while !roots.is_empty() {
@@ -109,6 +112,8 @@ fn cone_of_influence(circuit: &Circuit, targets: &[(Target, Bool)]) -> Vec<usize
             }
         }
     }
+    let is_fixed_integer = |&cell: &usize| circuit.cells[cell].num().is_some() && !is_written[cell];
+    kept.extend((0..circuit.cells.len()).filter(is_fixed_integer));
     kept.sort_unstable();
     kept.dedup();
     kept

@@ -22,17 +22,25 @@ const MOST_STEPS: usize = 2000;
 const RUN_LENGTH: usize = 60;
 /// How many successors of an escaping state are added to the layout.
 const MOST_SUCCESSORS: usize = 256;
+/// How many random runs look for a finding that lies too deep for the solvers.
+const SAMPLES: usize = 1 << 16;
 
 type Method = fn(&Search, &Host, &Task) -> Outcome;
 
 const INDUCT: Entry<Method> = entry("induction", Role::Guesses, 1.0, 0, |search, host, _| search.induct(host));
 const UNROLL: Entry<Method> = entry("unrolling", Role::Unrolls, 1.0, 500, |search, host, _| search.unroll(host));
 const IC3: Entry<Method> = entry("IC3", Role::Persists, 0.5, 12000, |search, host, _| search.ic3(host));
+const SAMPLE: Entry<Method> =
+    entry("sampling", Role::Persists, 0.15, 100_000, |search, host, _| search.simulate(host, SAMPLES));
 
 /// Unrolling with reductions, raced against the provers.
 pub(super) fn reason(task: &Task, seat: Seat) {
-    let methods =
-        [(task.techniques.induction, INDUCT), (task.techniques.unrolling, UNROLL), (task.techniques.ic3, IC3)];
+    let methods = [
+        (task.techniques.induction, INDUCT),
+        (task.techniques.unrolling, UNROLL),
+        (task.techniques.ic3, IC3),
+        (task.techniques.induction, SAMPLE),
+    ];
     let methods: Vec<_> = methods.into_iter().filter_map(|(is_on, method)| is_on.then_some(method)).collect();
     (seat.answer)(run(task, seat, Purpose::Reasoning, &methods).unwrap_or_else(Verdict::from));
 }

@@ -47,6 +47,8 @@ impl Pacer {
     pub fn share(self: &Arc<Pacer>, name: &'static str, role: Role, weight: f64) -> Share {
         // With no bound, only enumeration can end by going deep, so it does not compete with unrolling.
         let league = match role {
+            // With no bound to reach, an answer is more likely to be a proof.
+            Role::Persists if self.bound.is_none() => return Box::new(move |_| 2.0 * weight),
             Role::Persists => return Box::new(move |_| weight),
             Role::Guesses => return Box::new(move |spent| weight * (0.06 / spent.as_secs_f64()).clamp(0.4, 2.0)),
             Role::Enumerates if self.bound.is_none() => 1,

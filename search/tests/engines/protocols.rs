@@ -185,3 +185,25 @@ fn an_interrupt_stops_every_engine() {
         assert!(matches!(outcome, Outcome::Stopped(Stop::Interrupted)), "{outcome:?}");
     }
 }
+
+#[test]
+fn ic3_gives_a_real_path_to_a_target_with_a_quantifier() {
+    let mut circuit = set_add(4);
+    let since = circuit.terms.len();
+    let chosen = circuit.terms.one_of(4);
+    let present = circuit.cells.iter().zip(chosen).map(|(cell, chosen)| circuit.terms.and(chosen, cell.bools()[0]));
+    let present: Vec<Bool> = present.collect();
+    let is_present = circuit.terms.any(present);
+    circuit.bad = vec![circuit.terms.forall_inputs(since, is_present)];
+    assert!(matches!(run(&unbounded(circuit), Search::ic3).0, Outcome::Found { paths, .. } if paths[0].steps() == 4));
+}
+
+#[test]
+fn a_total_that_nothing_reads_still_serves_a_proof() {
+    let mut circuit = token(3);
+    circuit.step.retain(|command| command.writes.iter().all(|write| write.0 != 3));
+    let supply = Cell::Num(circuit.terms.fresh_num(Some(0.into()), Some(1000.into())));
+    circuit.init[0].writes[0].1 = supply.clone();
+    circuit.init[0].writes[3].1 = supply;
+    assert!(matches!(run(&unbounded(circuit), Search::induct).0, Outcome::Proved));
+}

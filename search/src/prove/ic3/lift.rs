@@ -4,6 +4,7 @@ use bmc_smt::{Assignment, BigInt, Bool, Cell, Id, Node, Num, Solver, Terms};
 use rustc_hash::FxHashSet;
 
 use super::Cube;
+use crate::support::nodes_below;
 use crate::system::System;
 
 /// A solver's model, which is only copied out if some value needs that.
@@ -80,6 +81,8 @@ pub(super) fn lift(system: &System, terms: &mut Terms, model: &mut Model, goals:
                 Some((guard, value)) => pending.extend([value.id(), guard.id()]),
                 None => pending.extend(cases.iter().map(|case| case.0.id()).chain([otherwise.id()])),
             },
+            // The model has no values for a quantifier's variables, so every cell that it reads is a reason.
+            Node::Forall(..) => pending.extend(nodes_below(terms, [id]).into_iter().filter(|&id| is_cell(id))),
             node => node.for_each_child(|child| pending.push(child)),
         }
     }
