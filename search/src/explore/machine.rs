@@ -118,7 +118,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Replaces `out` by the states of `width` words that a rule writes from nothing, one for each lane that enables it.
+    /// Replaces `out` by the states of `width` words that a rule writes from nothing, one for each enabled lane.
     pub fn produce(&mut self, rule: &Rule, width: usize, out: &mut Vec<u64>) {
         out.clear();
         let enabled = self.test(rule.guard);

@@ -1,13 +1,12 @@
 //! Skips successors that are sure to be made in another order. Every state is still found, at its true distance.
 //!
 //! Say that state `s` was made from `p` by command `c`, and that `b` is an earlier command that can be moved in front
-//! of `c`. Then `b(s)` is `c(b(p))`, and `b(p)` is no deeper than `s`. If `c` is skipped there too, it is in favour of a
-//! still later command, which cannot go on for ever.
-
-use crate::bits::ones;
-use crate::commute::Commutation;
+//! of `c`. Then `b(s)` is `c(b(p))`, and `b(p)` is no deeper than `s`. If `c` is skipped there too, it is in favour of
+//! a still later command, which cannot go on for ever.
 
 use super::machine::Lanes;
+use crate::bits::ones;
+use crate::commute::Commutation;
 
 /// The table is quadratic, so it is not made for more commands than this.
 pub(super) const MAX_COMMANDS: usize = 4096;

@@ -246,8 +246,10 @@ fn every_state_is_found_at_its_distance() {
             let (outcome, _) = run(&search(Some(*distance)), Search::unroll);
             assert!(matches!(outcome, Outcome::Found { paths, .. } if paths[0].steps() == *distance), "seed {seed}");
             if index == 0 {
-                let is_real = |outcome| matches!(outcome, Outcome::Found { paths, target, .. } if naive::is_real(&circuit, &paths[0], target));
-                assert!(is_real(run(&search(None), Search::ic3).0), "seed {seed}");
+                let Outcome::Found { paths, target, .. } = run(&search(None), Search::ic3).0 else {
+                    panic!("seed {seed}")
+                };
+                assert!(naive::is_real(&circuit, &paths[0], target), "seed {seed}");
                 assert!(!matches!(
                     run(&search(None), Search::induct).0,
                     Outcome::Proved | Outcome::Stopped(Stop::Refuted(_))
