@@ -63,13 +63,13 @@ impl Walker {
             }
             Binder::Map => {
                 let members = self.members(collection, &mut undefined)?;
-                let rows = self.tabulate(body, &members, &mut undefined)?;
+                let rows = self.tabulate(body, &members, Walker::settled, &mut undefined)?;
                 self.values.set(rows.iter().map(|row| (row.present, row.value))).into()
             }
             Binder::Tabulate(kind) => {
                 let counts_from_one = matches!(*self.values.node(collection), Node::Lazy(Lazy::Range(low, _)) if self.values.small_int(low) == Some(1));
                 let members = self.distinct_members(collection, &mut undefined)?;
-                let rows = self.tabulate(body, &members, &mut undefined)?;
+                let rows = self.tabulate(body, &members, Walker::settled, &mut undefined)?;
                 self.values.table(kind, rows, counts_from_one).into()
             }
             Binder::Choose => self.choose(body, collection)?,
@@ -85,15 +85,31 @@ impl Walker {
         self.under(guard, |walker| walker.condition(body.expr, &body.scope.bind(body.local, member.into())))
     }
 
+    /// `UNION {set : local \in indices}`. The sets are never members of another, so rules need not be listed.
+    pub(super) fn union_of_images(&mut self, local: LocalId, indices: &Expr, set: &Expr, scope: &Scope) -> Walked {
+        let Eval { value, mut undefined } = self.eval(indices, scope)?;
+        self.place = indices.span();
+        let indices = self.thinned(value);
+        let indices = self.members(indices, &mut undefined)?;
+        let rows = self.tabulate(Body { local, expr: set, scope }, &indices, |_, set| Ok(set), &mut undefined)?;
+        self.flatten(&rows.iter().map(|row| (row.present, row.value)).collect::<Vec<_>>(), undefined)
+    }
+
     /// Each member with the body's value for it.
-    fn tabulate(&mut self, body: Body, members: &[Guarded], undefined: &mut Bool) -> Walked<Vec<Row>> {
+    fn tabulate(
+        &mut self,
+        body: Body,
+        members: &[Guarded],
+        finish: fn(&mut Walker, Eval) -> Walked,
+        undefined: &mut Bool,
+    ) -> Walked<Vec<Row>> {
         let mut rows = Vec::with_capacity(members.len());
         let mut troubles = vec![*undefined];
         for &(present, key) in members {
             if self.is_open(present) {
                 let value =
                     self.under(present, |walker| walker.eval(body.expr, &body.scope.bind(body.local, key.into())))?;
-                let value = self.settled(value)?;
+                let value = finish(self, value)?;
                 troubles.push(self.values.terms.and(present, value.undefined));
                 rows.push(Row { key, present, value: value.value });
             }

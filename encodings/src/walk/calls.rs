@@ -3,12 +3,16 @@
 use super::scope::Scope;
 use super::watch::Kept;
 use super::{Walked, Walker};
-use crate::value::{Eval, Node, Sym};
+use crate::value::{Eval, Guarded, Node, Sym};
 use bmc_ir::{DefId, Expr, LocalId};
+use bmc_smt::Bool;
 use smallvec::SmallVec;
+use std::rc::Rc;
 
 /// A recursion whose every test is known may go this many times deeper than one that branches on the state.
 const KNOWN_DEPTH_FACTOR: usize = 256;
+/// The most combinations of its integer arguments that a recursive call is split into.
+const MOST_COUNTER_CASES: usize = 1024;
 
 pub(super) type Args = SmallVec<[Eval; 3]>;
 
@@ -117,18 +121,14 @@ impl Walker {
     pub(super) fn call(&mut self, callee: Callee, args: Args) -> Walked {
         let is_nested = self.active.get(&callee).is_some_and(|calls| !calls.is_empty());
         let recurs = is_nested || matches!(callee, Callee::Definition(id) if self.program.analysis().is_recursive(id));
-        // A recursion on a known integer ends by itself, where one on a choice would not.
-        let is_counter =
-            |arg: &Eval| matches!(self.values.node(arg.value), Node::Choice(_)) && self.values.is_int(arg.value);
-        if recurs
-            && let [open] =
-                args.iter().enumerate().filter(|(_, arg)| is_counter(arg)).map(|(at, _)| at).collect::<Vec<_>>()[..]
-        {
-            return self.each_case(args[open].value, |walker, case| {
+        if recurs && let Some((open, cases)) = self.counter(&args) {
+            let mut results = Vec::with_capacity(cases.len());
+            for &(guard, case) in cases.iter() {
                 let mut args = args.clone();
                 args[open].value = case;
-                walker.call(callee, args)
-            });
+                results.push((guard, self.call(callee, args)?));
+            }
+            return Ok(self.values.select_eval(&results));
         }
         self.remembered(Key::Call(callee, args.clone()), |walker| {
             if is_nested && walker.cuts_recursion(callee) {
@@ -152,6 +152,20 @@ impl Walker {
             walker.active.entry(callee).or_default().pop();
             result
         })
+    }
+
+    /// An argument to take case by case, with its cases: a recursion on known integers ends by itself, where one on
+    /// symbolic integers would not. One that may be undefined is left whole, as it may then be in none of its cases.
+    fn counter(&mut self, args: &[Eval]) -> Option<(usize, Rc<[Guarded]>)> {
+        let (mut first, mut room) = (None, MOST_COUNTER_CASES);
+        for (at, arg) in args.iter().enumerate() {
+            if !arg.value.is_known() && arg.undefined == Bool::FALSE && self.values.is_int(arg.value) {
+                let cases = self.values.cases(arg.value, MOST_COUNTER_CASES).filter(|cases| cases.len() <= room)?;
+                room /= cases.len().max(1);
+                first.get_or_insert((at, cases));
+            }
+        }
+        first
     }
 
     /// Whether a nested call cannot be reached, or is past the capacity. Calling it undefined is then safe: if that

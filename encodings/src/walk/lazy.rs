@@ -362,13 +362,16 @@ impl Walker {
         Ok(self.values.merge_eval(&sets))
     }
 
-    pub(super) fn flatten(&mut self, sets: Sym) -> Walked {
-        let mut undefined = Bool::FALSE;
+    /// The union of some sets. Large rules among them stay rules.
+    pub(super) fn flatten(&mut self, sets: &[Guarded], mut undefined: Bool) -> Walked {
         let (mut members, mut rules) = (Vec::new(), Vec::new());
-        for &(guard, set) in self.members(sets, &mut undefined)?.iter() {
-            if self.has_rule(set) {
+        for &(guard, set) in sets {
+            if !self.is_cheap(set) {
                 let empty = self.values.set_as_given(Vec::new());
                 rules.push(self.values.ite(guard, set, empty));
+                let mistyped = self.is_no_set(set);
+                let matters = self.values.terms.and(guard, mistyped);
+                undefined = self.values.terms.or(undefined, matters);
                 continue;
             }
             let mut trouble = Bool::FALSE;

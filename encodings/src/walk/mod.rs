@@ -18,7 +18,7 @@ pub use watch::{Landmark, Visit, Watch};
 
 use crate::value::{Eval, Node, Sym, Values};
 use bmc_eval::Program;
-use bmc_ir::{Action, Arm, Expr, ExprKind, Map, Op, Span, Stop, Value, VarId, with_stack};
+use bmc_ir::{Action, Arm, Binder, Expr, ExprKind, Map, Op, Span, Stop, Value, VarId, with_stack};
 use bmc_smt::{Bool, Cell};
 use calls::{Cached, Callee, Closure, Key, Reads};
 use doubt::Doubt;
@@ -269,6 +269,9 @@ impl Walker {
                 Ok(self.values.tainted(result, undefined))
             }
             (Op::Except, [table, key, value]) => self.except(table, key, value, scope),
+            (Op::Flatten, [sets]) if let ExprKind::Bind(Binder::Map, local, indices, set) = sets.kind() => {
+                self.union_of_images(*local, indices, set, scope)
+            }
             (Op::Enabled, [action]) => self.enabled(action, scope),
             _ => {
                 let args = self.arguments(args, scope)?;

@@ -41,7 +41,11 @@ impl Walker {
             (Op::Eq, &[a, b]) => self.equal(a, b).map(|equal| self.values.boolean(equal))?,
             (Op::Size, &[set]) => self.size(set)?,
             (Op::IsFinite, &[set]) => self.is_finite(set)?,
-            (Op::Flatten, &[sets]) => self.flatten(sets)?,
+            (Op::Flatten, &[sets]) => {
+                let mut undefined = Bool::FALSE;
+                let sets = self.members(sets, &mut undefined)?;
+                self.flatten(&sets, undefined)?
+            }
             (Op::OnlyMember | Op::Sorted(_) | Op::FromPairs(_), &[set]) => {
                 let set = self.listed(set)?;
                 let result = on_listed(&mut self.values, op, set.value);
