@@ -2,12 +2,18 @@
 
 mod assumptions;
 mod counterexamples;
+mod each;
+mod graph;
+mod induction;
 mod observation;
 mod question;
 mod random;
 mod run;
+mod setup;
 
 pub use counterexamples::Counterexamples;
+pub use graph::{Edge, Graph, Node};
+pub use induction::{Induction, Obligation, Reachability};
 pub use observation::Observed;
 pub(crate) use question::Question;
 pub use random::{Sampling, Simulation, TestReport, TestResult};

@@ -1,6 +1,6 @@
 //! A spec lowered for one request, and what is settled about it before any engine runs.
 
-use super::assumptions;
+use super::{assumptions, setup};
 use crate::engine::Verdict;
 use crate::{Checker, Deadlock, Error, Spec};
 use bmc_eval::{Fault, Program};
@@ -8,9 +8,11 @@ use bmc_ir::{Budget, Diagnostic, ExprKind, Finding, Model, Property, Rejection, 
 use std::sync::Arc;
 
 /// Everything that the answer depends on, but the bound.
+#[derive(Clone)]
 pub(crate) struct Question {
     spec: Spec,
-    request: Request,
+    /// `None` once the model is edited, since no checker asks for that one.
+    request: Option<Request>,
     pub model: Arc<Model>,
     pub program: Arc<Program>,
     pub deadlock: Deadlock,
@@ -20,12 +22,12 @@ pub(crate) struct Question {
 
 impl Question {
     pub fn new(checker: &Checker, budget: &Budget) -> Result<Question, Error> {
-        let model = Arc::new(checker.spec.frontend.lower(&checker.request, budget)?);
+        let model = Arc::new(setup::without_script(checker.spec.frontend.lower(&checker.request, budget)?, budget)?);
         refuse_unsupported(&model)?;
         let program = Arc::new(Program::new(model.clone()));
         Ok(Question {
             spec: checker.spec.clone(),
-            request: checker.request.clone(),
+            request: Some(checker.request.clone()),
             false_assumptions: assumptions::warnings(&program, budget),
             program,
             deadlock: deadlock_of(checker, &model),
@@ -38,12 +40,18 @@ impl Question {
         let mut model = Model::clone(&self.model);
         edit(&mut model);
         let model = Arc::new(model);
-        Question { program: Arc::new(Program::new(model.clone())), deadlock: Deadlock::Off, model, ..self }
+        Question {
+            program: Arc::new(Program::new(model.clone())),
+            deadlock: Deadlock::Off,
+            model,
+            request: None,
+            ..self
+        }
     }
 
     pub fn is_asked_by(&self, checker: &Checker) -> bool {
         Arc::ptr_eq(&self.spec.frontend, &checker.spec.frontend)
-            && self.request == checker.request
+            && self.request.as_ref() == Some(&checker.request)
             && self.deadlock == deadlock_of(checker, &self.model)
     }
 

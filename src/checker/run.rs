@@ -14,9 +14,17 @@ impl Checker {
     /// Runs the check.
     pub fn run(&self) -> Result<Report, Error> {
         let (start, budget) = self.start();
-        match (Question::new(self, &budget), budget.check()) {
-            (Ok(question), _) => self.answer(Arc::new(question), None, start, budget),
-            (Err(_), Err(reason)) => Ok(stopped_early(reason, start)),
+        match self.ask(start, &budget)? {
+            Ok(question) => self.answer(Arc::new(question), None, start, budget),
+            Err(stopped) => Ok(*stopped),
+        }
+    }
+
+    /// The question or, if the budget ends before the spec is lowered, the report that says so.
+    pub(crate) fn ask(&self, start: Instant, budget: &Budget) -> Result<Result<Question, Box<Report>>, Error> {
+        match (Question::new(self, budget), budget.check()) {
+            (Ok(question), _) => Ok(Ok(question)),
+            (Err(_), Err(reason)) => Ok(Err(stopped_early(reason, start).into())),
             (Err(error), Ok(())) => Err(error),
         }
     }

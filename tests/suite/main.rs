@@ -2,6 +2,7 @@
 
 mod command;
 mod evaluation;
+mod explaining;
 mod library;
 mod printing;
 mod random;
@@ -30,6 +31,7 @@ fn main() {
     let groups = [
         command::trials(),
         evaluation::trials(),
+        explaining::trials(),
         library::trials(),
         printing::trials(),
         random::trials(),

@@ -1,8 +1,7 @@
 //! Why an evaluation gave no value.
 
-use bmc_ir::{Dialect, Sources, Span, Stop, Value};
+use bmc_ir::{Dialect, Sources, Span, Stop, Value, brief};
 use std::borrow::Cow;
-use std::fmt::Display;
 use std::sync::Arc;
 
 /// Values and source text are cut to this many characters in a message.
@@ -87,27 +86,19 @@ impl Error {
                 let mut pieces = template.splitn(values.len() + 1, "{}");
                 let mut message = pieces.next().unwrap_or_default().to_owned();
                 for (value, piece) in values.iter().zip(pieces) {
-                    message += &(brief(value.display(dialect)) + piece);
+                    message += &(brief(value.display(dialect), MAX_SHOWN) + piece);
                 }
                 Fault::Undefined { message, span: *span }
             }
             Cause::Limit(message) => Fault::Stop(Stop::Limit(match sources.text(*span).zip(sources.position(*span)) {
                 Some((text, at)) => {
-                    let text = brief(text.split_whitespace().collect::<Vec<_>>().join(" "));
+                    let text = brief(text.split_whitespace().collect::<Vec<_>>().join(" "), MAX_SHOWN);
                     format!("{message}, in `{text}` at {}:{}:{}", at.file, at.line, at.column)
                 }
                 None => message.clone(),
             })),
             Cause::Stop(stop) => Fault::Stop(stop.clone()),
         }
-    }
-}
-
-fn brief(text: impl Display) -> String {
-    let text = text.to_string();
-    match text.char_indices().nth(MAX_SHOWN) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text,
     }
 }
 

@@ -27,6 +27,7 @@ pub use itf::{ItfError, ItfReader};
 pub use model::{Definition, Dialect, Frontend, Model, Property, Request, Type, Variable};
 pub use num_bigint::BigInt;
 pub use op::Op;
+pub use print::brief;
 pub use source::{Diagnostic, FileId, Files, Position, Rejection, Sources, Span, Stage, nearest};
 pub use text::Text;
 pub use trace::{Finding, State, Step, Trace};

@@ -15,6 +15,15 @@ impl Value {
     }
 }
 
+/// Text that is cut after `most` characters, with dots in place of the rest.
+pub fn brief(text: impl Display, most: usize) -> String {
+    let text = text.to_string();
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text,
+    }
+}
+
 /// Text with the places where it may break.
 pub(crate) struct Doc {
     open: String,

@@ -40,6 +40,10 @@ impl Ending {
     }
 
     pub fn of_outcome(outcome: &Outcome, steps: Option<usize>) -> Ending {
+        Ending::of_outcome_in_words(outcome, steps, outcome)
+    }
+
+    pub fn of_outcome_in_words(outcome: &Outcome, steps: Option<usize>, summary: impl Display) -> Ending {
         let exit = match outcome {
             Outcome::Holds { .. } | Outcome::Proved => Exit::Ok,
             Outcome::Violated { .. } | Outcome::Deadlocked { .. } => Exit::Counterexample,
@@ -47,7 +51,7 @@ impl Ending {
             Outcome::Unknown { .. } => Exit::Limit,
         };
         Ending::new(exit, outcome.verdict())
-            .summary(outcome)
+            .summary(summary)
             .field("steps", steps)
             .field("complete", (exit == Exit::Ok).then_some(matches!(outcome, Outcome::Proved)))
     }
@@ -74,6 +78,19 @@ impl Ending {
         let diagnostics = vec![Diagnostic::new(Stage::Other, Span::NONE, message)];
         let ending = Ending::of_error(Error::Rejected(Rejection { sources: Sources::default(), diagnostics }));
         Ending { stderr: text.ansi().to_string(), ..ending }
+    }
+
+    pub fn fields(&self) -> &Map<String, Json> {
+        &self.fields
+    }
+
+    /// The verdict and its summary, as plain text.
+    pub fn headline(&self) -> String {
+        format!("{}: {}", self.verdict, self.fields.get("message").and_then(Json::as_str).unwrap_or_default())
+    }
+
+    pub fn stdout(&self) -> &str {
+        &self.stdout
     }
 
     /// Adds a field to the JSON, unless it is null.

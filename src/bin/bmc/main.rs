@@ -3,6 +3,7 @@
 mod commands;
 mod diagnostics;
 mod ending;
+mod explanation;
 mod files;
 mod options;
 mod sampling;

@@ -2,7 +2,7 @@
 
 use crate::ending::Ending;
 use crate::options::SpecOptions;
-use bmc::{Budget, Checker, Error, Outcome, Progress, Spec};
+use bmc::{Budget, Checker, Error, Explanation, Outcome, Progress, Report, Spec};
 use indicatif::ProgressBar;
 use std::io::IsTerminal;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -39,6 +39,11 @@ impl Session {
             *latest.lock().unwrap_or_else(PoisonError::into_inner) = Some(progress.clone());
         };
         checker.budget(self.budget.clone()).on_progress(note)
+    }
+
+    /// Why a report's trace ends badly.
+    pub fn explain(&self, report: &Report) -> Option<Explanation> {
+        report.explain(&self.budget)
     }
 
     fn latest(&self) -> Option<Progress> {

@@ -5,7 +5,7 @@ use super::{random, seed_of};
 use crate::checker::Question;
 use crate::checker::run::outcome_of;
 use crate::engine::Verdict;
-use crate::{Checker, Deadlock, Error, Outcome};
+use crate::{Checker, Deadlock, Diagnostic, Error, Explanation, Outcome};
 use bmc_eval::{Evaluator, Program};
 use bmc_ir::{Budget, Finding, Sources, Stop, Text, Trace};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -39,6 +39,10 @@ impl Default for Sampling {
 pub struct Simulation {
     /// What the first failing sample found. [`Outcome::Holds`] says only that no sample failed.
     pub outcome: Outcome,
+    /// Why that sample fails.
+    pub explanation: Option<Explanation>,
+    /// As [`Report::false_assumptions`](crate::Report::false_assumptions).
+    pub false_assumptions: Vec<Diagnostic>,
     /// How many executions were made, up to the first that failed.
     pub samples: u64,
     /// The seed with which the failing sample comes first, or else the seed that was given.
@@ -77,6 +81,8 @@ impl Checker {
             Job { question: &question, sampling, bound, budget: &budget, next: 0.into(), end: sampling.samples.into() };
         let mut simulation = Simulation {
             outcome: Outcome::Holds { steps: bound },
+            explanation: None,
+            false_assumptions: question.false_assumptions.clone(),
             samples: 0,
             seed: sampling.seed,
             traces: Vec::new(),
@@ -95,6 +101,7 @@ impl Checker {
             Ok(Some(finding)) => simulation.outcome = outcome_of(finding, &model.sources),
             Err(reason) => simulation.outcome = Outcome::Unknown { reason, steps: None },
         }
+        simulation.explanation = Explanation::of(&simulation.outcome, &question.program, &budget);
         simulation.traces.splice(0..0, simulation.outcome.trace().cloned());
         simulation.traces.truncate(sampling.traces);
         Ok(Simulation { elapsed: start.elapsed(), ..simulation })

@@ -1,13 +1,16 @@
 //! `bmc check`.
 
+mod each;
+mod inductive;
+
 use super::more_traces::MoreTraces;
-use crate::diagnostics;
 use crate::ending::Ending;
 use crate::files::{OutputFile, write_traces};
 use crate::options::{ModelOptions, SpecOptions};
 use crate::session::{Session, supervise};
-use bmc::Encoding;
+use crate::{diagnostics, explanation};
 use bmc::{Checker, Deadlock, Diagnostic, Engine, Error, Outcome, Progress, Report, SolverKind, Spec, Stage, Trace};
+use bmc::{Encoding, Explanation, Page};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::Value as Json;
 use std::num::NonZero;
@@ -44,6 +47,12 @@ pub struct Check {
     no_deadlock: bool,
     #[command(flatten)]
     more: MoreTraces,
+    /// Give each property its own verdict and shortest trace
+    #[arg(long, conflicts_with = "MoreTraces")]
+    all: bool,
+    /// Prove the invariants at every depth, by showing that this one is inductive and implies them
+    #[arg(long, value_name = "EXPR", conflicts_with_all = ["MoreTraces", "all"])]
+    inductive_invariant: Option<String>,
 
     /// How to search
     #[arg(long, help_heading = "Search", default_value = "auto", value_parser = one_of(ENGINES))]
@@ -61,6 +70,9 @@ pub struct Check {
     /// Write the trace to a file, in ITF
     #[arg(long, help_heading = "Output", value_name = "FILE")]
     out_itf: Option<PathBuf>,
+    /// Write the trace to a file, as a page for a browser
+    #[arg(long, help_heading = "Output", value_name = "FILE")]
+    out_html: Option<PathBuf>,
     /// Add mbt::actionTaken and mbt::nondetPicks to ITF states
     #[arg(long, help_heading = "Output")]
     mbt: bool,
@@ -72,6 +84,12 @@ pub struct Check {
     stats: bool,
 }
 
+/// What every way of checking needs to show its result.
+struct Run<'r> {
+    session: &'r Session,
+    spec: &'r Spec,
+}
+
 impl Check {
     pub fn run(self, json: bool) -> Ending {
         supervise(self.spec.timeout, json, move |session| self.check(session))
@@ -80,20 +98,57 @@ impl Check {
     fn check(&self, session: &Session) -> Result<Ending, Error> {
         let spec = session.load(&self.spec)?;
         let create = |path: &Option<PathBuf>| path.as_ref().map(|path| OutputFile::create(path, spec)).transpose();
-        let (_, smt_file) = (create(&self.out_itf)?, create(&self.dump_smt)?);
+        let (_, _, smt_file) = (create(&self.out_itf)?, create(&self.out_html)?, create(&self.dump_smt)?);
         let mut checker = session.watch(self.checker(spec));
         if let Some(file) = &smt_file {
             checker = checker.dump_smt(file.writer());
         }
-        // Leaked because the process is about to end, and freeing a large model takes time.
-        let (report, more) = Box::leak(Box::new(self.more.run(&checker)?));
+        let run = Run { session, spec };
+        let ending = match &self.inductive_invariant {
+            Some(invariant) => self.check_inductive(&run, &checker, invariant)?,
+            None if self.all => self.check_each(&run, &checker)?,
+            None => self.check_together(&run, &checker)?,
+        };
         smt_file.map(OutputFile::finish).transpose()?;
-        if let Some(path) = &self.out_itf {
-            let traces = report.outcome.trace().into_iter().chain(more.traces());
-            write_traces(path, spec, &traces.map(|trace| self.itf(trace)).collect::<Vec<_>>())?;
-        }
-        let ending = if session.json { self.as_json(spec, report) } else { self.as_text(spec, report) };
+        Ok(ending)
+    }
+
+    fn check_together(&self, run: &Run, checker: &Checker) -> Result<Ending, Error> {
+        // Leaked because the process is about to end, and freeing a large model takes time.
+        let (report, more) = Box::leak(Box::new(self.more.run(checker)?));
+        let ending = self.conclude(run, report, report.outcome.to_string(), more.traces())?;
         Ok(more.add_to(ending, |trace| self.itf(trace)).false_assumptions(&report.sources, &report.false_assumptions))
+    }
+
+    /// Describes a report, and writes its trace and `more` to the files that were asked for.
+    fn conclude<'t>(
+        &self,
+        run: &Run,
+        report: &'t Report,
+        summary: String,
+        more: impl Iterator<Item = &'t Trace>,
+    ) -> Result<Ending, Error> {
+        let traces: Vec<&Trace> = report.outcome.trace().into_iter().chain(more).collect();
+        if let Some(path) = &self.out_itf {
+            write_traces(path, run.spec, &traces.iter().map(|trace| self.itf(trace)).collect::<Vec<_>>())?;
+        }
+        let (ending, explanation) = self.describe(run, report, summary);
+        if let (Some(path), Some(trace)) = (&self.out_html, report.outcome.trace()) {
+            let page =
+                Page { title: &ending.headline(), trace, explanation: explanation.as_ref(), sources: &report.sources };
+            OutputFile::create(path, run.spec)?.finish_with(page)?;
+        }
+        Ok(ending)
+    }
+
+    fn describe(&self, Run { session, spec }: &Run, report: &Report, summary: String) -> (Ending, Option<Explanation>) {
+        let explanation = session.explain(report);
+        let ending = Ending::of_outcome_in_words(&report.outcome, report.steps(), summary);
+        let ending = explanation::add_to(ending, explanation.as_ref());
+        (
+            if session.json { self.as_json(ending, spec, report) } else { self.as_text(ending, spec, report) },
+            explanation,
+        )
     }
 
     fn checker(&self, spec: &Spec) -> Checker {
@@ -110,9 +165,9 @@ impl Check {
         if self.mbt { trace.to_itf_with_actions() } else { trace.to_itf() }
     }
 
-    fn as_json(&self, spec: &Spec, report: &Report) -> Ending {
+    fn as_json(&self, ending: Ending, spec: &Spec, report: &Report) -> Ending {
         let outcome = &report.outcome;
-        let mut ending = Ending::of_outcome(outcome, report.steps())
+        let mut ending = ending
             .field("invariants", Json::from_iter(report.invariants.iter().map(|name| &**name)))
             .field("config", spec.config_file().map(|path| path.display().to_string()))
             .field("states", report.states)
@@ -130,9 +185,8 @@ impl Check {
         }
     }
 
-    fn as_text(&self, spec: &Spec, report: &Report) -> Ending {
+    fn as_text(&self, mut ending: Ending, spec: &Spec, report: &Report) -> Ending {
         let outcome = &report.outcome;
-        let mut ending = Ending::of_outcome(outcome, report.steps());
         if let Some(fault) = fault(outcome) {
             ending = ending.text(diagnostics::render(&report.sources, &[fault]));
         }
@@ -145,6 +199,7 @@ impl Check {
         if outcome.verdict() == "ok" {
             let names: Vec<&str> = report.invariants.iter().map(|name| &**name).collect();
             ending = ending.note(match &names[..] {
+                [] if self.inductive_invariant.is_some() => "no other invariant was checked".to_owned(),
                 [] => "no invariant was checked; name one with --invariant".to_owned(),
                 names => format!("checked {}", names.join(", ")),
             });

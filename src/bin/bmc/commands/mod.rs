@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod check;
+mod graph;
 mod more_traces;
 mod run;
 mod test;
@@ -16,6 +17,8 @@ pub enum Command {
     Run(Box<run::Run>),
     /// Run a spec's tests
     Test(Box<test::Test>),
+    /// Write the state graph of a small model, in DOT
+    Graph(Box<graph::Graph>),
     /// Parse a spec and check its names and types
     Typecheck(typecheck::Typecheck),
 }
@@ -26,6 +29,7 @@ impl Command {
             Command::Check(command) => command.run(json),
             Command::Run(command) => command.run(json),
             Command::Test(command) => command.run(json),
+            Command::Graph(command) => command.run(json),
             Command::Typecheck(command) => command.run(json),
         }
     }

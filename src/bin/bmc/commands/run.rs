@@ -1,14 +1,16 @@
 //! `bmc run`.
 
 use super::check::fault;
-use crate::diagnostics;
 use crate::ending::{Ending, Exit};
+use crate::files::OutputFile;
 use crate::options::{ModelOptions, SpecOptions, split_names};
 use crate::sampling::SamplingOptions;
 use crate::session::{Session, supervise};
-use bmc::{Checker, Deadlock, Error, Outcome, Sampling, Simulation};
+use crate::{diagnostics, explanation};
+use bmc::{Checker, Deadlock, Error, Outcome, Page, Sampling, Simulation};
 use serde_json::{Value as Json, json};
 use std::num::NonZero;
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -34,6 +36,9 @@ pub struct Run {
     /// Keep this many traces for --out-itf
     #[arg(long, value_name = "N", default_value_t = 1)]
     n_traces: usize,
+    /// Write the failing trace, or else the first, as a page for a browser
+    #[arg(long, value_name = "FILE")]
+    out_html: Option<PathBuf>,
     #[command(flatten)]
     sampling: SamplingOptions,
 }
@@ -45,6 +50,7 @@ impl Run {
 
     fn simulate(&self, session: &Session) -> Result<Ending, Error> {
         let spec = session.load(&self.spec)?;
+        let page_file = self.out_html.as_ref().map(|path| OutputFile::create(path, spec)).transpose()?;
         let mut checker = session.watch(self.model.checker(spec)).max_steps(self.max_steps);
         if self.deadlock || self.no_deadlock {
             checker = checker.deadlock(if self.deadlock { Deadlock::AnyState } else { Deadlock::Off });
@@ -58,7 +64,12 @@ impl Run {
             observations: Some(observations).filter(|given| !given.is_empty()),
         })?;
         self.sampling.write(spec, &simulation.traces.iter().map(|trace| ("", trace)).collect::<Vec<_>>())?;
-        Ok(if session.json { self.as_json(&simulation) } else { self.as_text(&simulation) })
+        let Simulation { outcome, explanation, sources, false_assumptions, .. } = &simulation;
+        let ending = if session.json { self.as_json(&simulation) } else { self.as_text(&simulation) };
+        if let (Some(file), Some(trace)) = (page_file, outcome.trace().or(simulation.traces.first())) {
+            file.finish_with(Page { title: &ending.headline(), trace, explanation: explanation.as_ref(), sources })?;
+        }
+        Ok(ending.false_assumptions(sources, false_assumptions))
     }
 
     fn as_json(&self, simulation: &Simulation) -> Ending {
@@ -101,13 +112,16 @@ impl Run {
     }
 }
 
-fn verdict(Simulation { outcome, samples, .. }: &Simulation) -> Ending {
+fn verdict(Simulation { outcome, samples, explanation, .. }: &Simulation) -> Ending {
     match outcome {
         Outcome::Holds { steps } => Ending::new(Exit::Ok, "ok")
             .summary(format_args!("no counterexample in {samples} random runs of at most {steps} steps")),
         Outcome::Unknown { reason, .. } => {
             Ending::new(Exit::Limit, "unknown").summary(format_args!("{reason}; {samples} random runs passed"))
         }
-        _ => Ending::of_outcome(outcome, outcome.trace().map(bmc::Trace::steps)).field("shortest", false),
+        _ => {
+            let ending = Ending::of_outcome(outcome, outcome.trace().map(bmc::Trace::steps)).field("shortest", false);
+            explanation::add_to(ending, explanation.as_ref())
+        }
     }
 }
