@@ -42,7 +42,11 @@ pub fn all() -> Vec<Setup> {
     }
     for encoding in encodings().into_iter().skip(1) {
         let (name, flags) = (encoding.name().to_owned(), format!("--engine=symbolic --encoding={}", encoding.name()));
-        setups.push(setup(&name, Some(&flags), move |checker| symbolic(checker).encoding(encoding.clone())));
+        let (raced, stepping) = (encoding.clone(), only(|on| on.stepping = true));
+        setups.push(setup(&name, Some(&flags), move |checker| symbolic(checker).encoding(raced.clone())));
+        // The compiled step lists the members that these leave symbolic, and so would hide their faults.
+        let name = format!("stepping-{name}");
+        setups.push(setup(&name, None, move |checker| checker.techniques(stepping).encoding(encoding.clone())));
     }
     let alone = |(name, techniques)| setup(name, None, move |checker| checker.techniques(techniques));
     setups.extend(single_techniques().into_iter().map(alone));

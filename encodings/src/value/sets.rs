@@ -6,8 +6,6 @@ use bmc_ir::with_stack;
 use bmc_smt::{Bool, Num};
 use std::rc::Rc;
 
-/// Sorting symbolic members is quadratic and blurs them, so up to this many known cases are preferred.
-const CASES_BEFORE_SORTING: usize = 16;
 /// A compound member with this few cases is expanded at once.
 const FEW_CASES: usize = 4;
 
@@ -178,12 +176,14 @@ impl Values {
 
     /// The members as known values in canonical order, if there are few enough of those.
     pub fn known_in_order(&mut self, members: &[Guarded]) -> Option<Vec<Guarded>> {
+        // Sorting symbolic members instead is quadratic and blurs them, so a larger set is worth more cases.
+        let limit = self.encoding.member_cases() * members.len().div_ceil(4);
         let mut known = Vec::with_capacity(members.len());
         for &(guard, member) in members {
             if member.is_known() {
                 known.push((guard, member));
             } else {
-                let cases = self.cases(member, CASES_BEFORE_SORTING.max(4 * members.len()))?;
+                let cases = self.cases(member, limit)?;
                 known.extend(cases.iter().map(|&(inner, case)| (self.terms.and(guard, inner), case)));
             }
         }
