@@ -12,6 +12,8 @@ mod merge;
 mod prune;
 mod sets;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 use crate::Encoding;
 use bmc_ir::{Budget, IndexSet, Kind, Map, Stop, Value};
