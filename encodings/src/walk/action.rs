@@ -1,6 +1,6 @@
 //! Running an action: each path through it becomes a guard and values for the variables.
 
-use super::lazy::Extent;
+use super::extent::Extent;
 use super::scope::Scope;
 use super::watch::{Visit, merged};
 use super::{Case, Frame, Walked, Walker};

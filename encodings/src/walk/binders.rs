@@ -1,6 +1,6 @@
 //! Quantifiers, comprehensions, `CHOOSE` and folds.
 
-use super::lazy::Extent;
+use super::extent::Extent;
 use super::scope::Scope;
 use super::{Walked, Walker};
 use crate::value::{Eval, Guarded, Lazy, Node, Row, Sym};

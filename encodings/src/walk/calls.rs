@@ -122,11 +122,14 @@ impl Walker {
         let is_nested = self.active.get(&callee).is_some_and(|calls| !calls.is_empty());
         let recurs = is_nested || matches!(callee, Callee::Definition(id) if self.program.analysis().is_recursive(id));
         if recurs && let Some((open, cases)) = self.counter(&args) {
-            let mut results = Vec::with_capacity(cases.len());
-            for &(guard, case) in cases.iter() {
+            // An undefined argument is in none of its cases, and the callee may still ignore it.
+            let undefined = args[open].undefined;
+            let defined = cases.iter().map(|&(guard, case)| (self.values.terms.and(guard, !undefined), case.into()));
+            let mut results: Vec<(Bool, Eval)> = defined.chain([(undefined, Eval::UNDEFINED)]).collect();
+            for (_, result) in results.iter_mut().filter(|(guard, _)| *guard != Bool::FALSE) {
                 let mut args = args.clone();
-                args[open].value = case;
-                results.push((guard, self.call(callee, args)?));
+                args[open] = *result;
+                *result = self.call(callee, args)?;
             }
             return Ok(self.values.select_eval(&results));
         }
@@ -155,11 +158,11 @@ impl Walker {
     }
 
     /// An argument to take case by case, with its cases: a recursion on known integers ends by itself, where one on
-    /// symbolic integers would not. One that may be undefined is left whole, as it may then be in none of its cases.
+    /// symbolic integers would not.
     fn counter(&mut self, args: &[Eval]) -> Option<(usize, Rc<[Guarded]>)> {
         let (mut first, mut room) = (None, MOST_COUNTER_CASES);
         for (at, arg) in args.iter().enumerate() {
-            if !arg.value.is_known() && arg.undefined == Bool::FALSE && self.values.is_int(arg.value) {
+            if !arg.value.is_known() && self.values.is_int(arg.value) {
                 let cases = self.values.cases(arg.value, MOST_COUNTER_CASES).filter(|cases| cases.len() <= room)?;
                 room /= cases.len().max(1);
                 first.get_or_insert((at, cases));

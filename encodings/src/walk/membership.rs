@@ -1,7 +1,7 @@
 //! Membership, inclusion and equality, without listing the sets that are rules.
 
 use super::calls::Key;
-use super::lazy::Extent;
+use super::extent::Extent;
 use super::{Walked, Walker};
 use crate::value::{Eval, Lazy, Node, Sym, Table};
 use bmc_ir::{Kind, Value, with_stack};

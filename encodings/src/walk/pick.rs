@@ -1,6 +1,6 @@
 //! An arbitrary member of a set, made of fresh variables. Rules are followed, not listed.
 
-use super::lazy::Extent;
+use super::extent::Extent;
 use super::{Walked, Walker};
 use crate::value::{Eval, Guarded, Lazy, Node, Row, Sym};
 use bmc_ir::{BigInt, Kind, with_stack};
