@@ -23,6 +23,7 @@
 
 mod builder;
 mod checker;
+mod driver;
 mod engine;
 mod error;
 mod explain;
@@ -43,7 +44,9 @@ pub use bmc_smt::{SolverKind, z3_version};
 pub use bmc_tla::Config;
 pub use builder::{Builder, Operator, Term};
 pub use checker::{Checker, Counterexamples, Observed, Sampling, Simulation, TestReport, TestResult};
+pub use checker::{Coverage, Goal, GoalKind, Goals, Validation};
 pub use checker::{Edge, Graph, Induction, Node, Obligation, Reachability};
+pub use driver::{CommandDriver, Difference, Divergence, Driver, Fault, replay};
 pub use engine::{Deadlock, Engine, Techniques};
 pub use error::Error;
 pub use explain::{Explanation, Fact, Reason};
@@ -55,3 +58,7 @@ pub use spec::{Loader, Spec};
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
 struct LibraryPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/replay.md")]
+struct ReplayPage;

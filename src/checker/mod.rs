@@ -2,6 +2,7 @@
 
 mod assumptions;
 mod counterexamples;
+mod coverage;
 mod each;
 mod graph;
 mod induction;
@@ -10,13 +11,16 @@ mod question;
 mod random;
 mod run;
 mod setup;
+mod validation;
 
 pub use counterexamples::Counterexamples;
+pub use coverage::{Coverage, Goal, GoalKind, Goals};
 pub use graph::{Edge, Graph, Node};
 pub use induction::{Induction, Obligation, Reachability};
 pub use observation::Observed;
 pub(crate) use question::Question;
 pub use random::{Sampling, Simulation, TestReport, TestResult};
+pub use validation::Validation;
 
 use crate::engine::SharedWriter;
 use crate::progress::Callback;

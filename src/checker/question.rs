@@ -65,6 +65,18 @@ impl Question {
         })
     }
 
+    /// Refuses to go on if an assumption that must be true is not.
+    pub fn require_assumptions(&self, budget: &Budget) -> Result<(), Rejection> {
+        let fault = match self.check_assumptions(budget) {
+            Some(Verdict::Found { finding: Finding::Error { message, span, .. }, .. }) => {
+                Diagnostic::new(Stage::Other, span, message)
+            }
+            Some(Verdict::Stopped(stop)) => Diagnostic::new(Stage::Limit, Span::NONE, stop.to_string()),
+            _ => return Ok(()),
+        };
+        Err(Rejection { sources: self.model.sources.clone(), diagnostics: vec![fault] })
+    }
+
     pub fn error_before_any_state(&self, message: String, span: Span) -> Finding {
         let Model { dialect, variables, .. } = &*self.model;
         let trace = Trace { dialect: *dialect, variables: variables.clone(), states: Vec::new(), loop_start: None };

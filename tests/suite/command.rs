@@ -72,7 +72,7 @@ fn never_writes_over_an_input() {
     let folder = folder_with(&[("lib.qnt", library), ("main.qnt", "module main { import lib.* from \"lib\" }")]);
     for flag in ["--out-itf", "--dump-smt"] {
         let report = json_of(bmc().args(["check", "main.qnt", "--inv=false", flag, "./lib.qnt"]).current_dir(&folder));
-        assert_eq!(report["diagnostics"][0]["message"], "cannot write ./lib.qnt: it is part of the spec");
+        assert_eq!(report["diagnostics"][0]["message"], "cannot write ./lib.qnt: it is an input");
     }
     assert_eq!(fs::read_to_string(folder.path().join("lib.qnt")).unwrap(), library);
 }

@@ -1,11 +1,13 @@
 //! Every test of the product as a whole, in one binary so that it links once.
 
 mod command;
+mod coverage;
 mod evaluation;
 mod explaining;
 mod library;
 mod printing;
 mod random;
+mod replay;
 mod setups;
 mod simulation;
 mod specs;
@@ -32,9 +34,11 @@ fn main() {
         command::trials(),
         evaluation::trials(),
         explaining::trials(),
+        coverage::trials(),
         library::trials(),
         printing::trials(),
         random::trials(),
+        replay::trials(),
         simulation::trials(),
         specs::trials(),
         transcripts::trials(),

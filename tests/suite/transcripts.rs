@@ -33,5 +33,11 @@ fn run(example: &str) -> Result<(), Failed> {
         shown += &format!("[exit {}]", output.status.code().ok_or("killed by a signal")?);
     }
     let pattern = snapbox::Assert::new().normalize_paths(false);
-    Ok(pattern.try_eq(Some(&command), shown.trim_end().into(), expected.trim_end().into())?)
+    Ok(pattern.try_eq(Some(&command), settled(&shown).into(), settled(expected).into())?)
+}
+
+/// Without the line on actions that never fire, which depends on how much the search for them gets done in its time.
+fn settled(output: &str) -> String {
+    let is_timed = |line: &str| line.starts_with("  never fires") || line.starts_with("  not seen to fire");
+    output.trim_end().lines().filter(|line| !is_timed(line)).collect::<Vec<_>>().join("\n")
 }

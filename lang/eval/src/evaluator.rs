@@ -6,7 +6,7 @@ use crate::compile::Compiler;
 use crate::fault::{Fault, Result};
 use crate::machine::{Env, Guide, Machine, Path};
 use crate::program::{Condition, Program};
-use bmc_ir::{Budget, DefId, Expr, Map, Span, State, Step, Stop, Text, Value};
+use bmc_ir::{Budget, DefId, Expr, Map, Naming, Span, State, Step, Stop, Text, Value};
 use std::borrow::Cow;
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -55,7 +55,7 @@ impl Successor<'_> {
 
     /// The name of the action.
     pub fn action(&self) -> Text {
-        self.path.name.cloned().unwrap_or_else(|| if self.initial { "init" } else { "step" }.into())
+        self.path.name.cloned().unwrap_or_else(|| if self.initial { "init" } else { Naming::UNNAMED_STEP }.into())
     }
 
     /// The state, with the action and the picks that led to it.

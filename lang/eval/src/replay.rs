@@ -49,13 +49,22 @@ type Checker<'p> = fn(&mut Evaluator<'p>, &[Value], Option<&[Value]>) -> Result<
 impl<'p> Evaluator<'p> {
     /// Checks each step, and the constraints of every state but the last, and names the actions and picks.
     pub fn replay(&mut self, witness: &Witness) -> Result<Trace, ReplayError> {
+        self.replay_where(witness, |_, _| true)
+    }
+
+    /// As [`Evaluator::replay`], through only the steps that `accepts` does, given their index.
+    pub fn replay_where(
+        &mut self,
+        witness: &Witness,
+        accepts: impl Fn(usize, &Step) -> bool,
+    ) -> Result<Trace, ReplayError> {
         let mut steps: Vec<Step> = Vec::new();
         for (index, state) in witness.states.iter().enumerate() {
             if self.check_end(Self::check_constraints, &steps)? != Check::Holds {
                 return Err(ReplayError::Mismatch(format!("state {} is outside a constraint", index - 1)));
             }
             let from = steps.last().map(|step| &step.state[..]);
-            let step = self.find_step(from, state, witness.hints(index))?;
+            let step = self.find_step_where(from, state, witness.hints(index), |step| accepts(index, step))?;
             steps.push(step.ok_or_else(|| {
                 ReplayError::Mismatch(match index {
                     0 => "state 0 is not an initial state".to_owned(),
@@ -79,6 +88,17 @@ impl<'p> Evaluator<'p> {
         target: &[Value],
         hints: &[(PickId, Value)],
     ) -> Result<Option<Step>, Stop> {
+        self.find_step_where(from, target, hints, |_| true)
+    }
+
+    /// As [`Evaluator::find_step`], among the steps that `accepts` does.
+    pub fn find_step_where(
+        &mut self,
+        from: Option<&[Value]>,
+        target: &[Value],
+        hints: &[(PickId, Value)],
+        accepts: impl Fn(&Step) -> bool,
+    ) -> Result<Option<Step>, Stop> {
         let variables = &self.program().model().variables;
         let thawed = |from: &[Value]| {
             variables.iter().zip(from.iter().zip(target)).any(|(own, (old, new))| own.frozen && old != new)
@@ -88,7 +108,7 @@ impl<'p> Evaluator<'p> {
         }
         let mut step = None;
         let flow = self.walk(from, Guide::Search { hints, target: Some(target) }, |end| {
-            step = end.ok().map(|successor| successor.step());
+            step = end.ok().map(|successor| successor.step()).filter(&accepts);
             if step.is_some() { Break(()) } else { Continue(()) }
         });
         match self.public(flow) {

@@ -28,6 +28,15 @@ impl Display for Trace {
     }
 }
 
+impl Value {
+    /// What a trace would show if the value at `place` had been `before` and became this one.
+    pub fn changes_from(&self, before: &Value, place: &str, dialect: Dialect) -> Vec<String> {
+        let mut changes = Changes { dialect, lines: Vec::new() };
+        changes.value(place, Some(before), self);
+        changes.lines.iter().map(Doc::to_string).collect()
+    }
+}
+
 fn heading(index: usize, step: &Step, dialect: Dialect) -> Doc {
     let title = format!("State {index}: {}", step.action);
     if step.picks.is_empty() {

@@ -18,12 +18,12 @@ mod text;
 mod trace;
 mod value;
 
-pub use action::{Action, PickId};
+pub use action::{Action, Naming, PickId};
 pub use analysis::{Analysis, Input, Reads};
 pub use budget::{Budget, Stop};
 pub use expr::{Arm, Binder, DefId, Expr, ExprKind, Fold, LocalId, VarId};
 pub use int::Int;
-pub use itf::{ItfError, ItfReader};
+pub use itf::{ItfError, ItfReader, PartialStep};
 pub use model::{Definition, Dialect, Frontend, Model, Property, Request, Type, Variable};
 pub use num_bigint::BigInt;
 pub use op::Op;

@@ -16,6 +16,13 @@ pub struct Step {
     pub state: State,
 }
 
+impl Step {
+    /// The value of the last pick with this name.
+    pub fn pick(&self, name: &str) -> Option<&Value> {
+        self.picks.iter().rfind(|(own, _)| **own == *name).map(|(_, value)| value)
+    }
+}
+
 /// An execution from an initial state.
 #[derive(Clone, Debug)]
 pub struct Trace {

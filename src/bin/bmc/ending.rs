@@ -30,13 +30,22 @@ pub struct Ending {
     verdict: &'static str,
     fields: Map<String, Json>,
     stdout: String,
+    /// Output that is no report, so that nothing in it counts as a colour.
+    verbatim: String,
     stderr: String,
 }
 
 impl Ending {
     pub fn new(exit: Exit, verdict: &'static str) -> Ending {
-        Ending { exit, verdict, fields: Map::new(), stdout: String::new(), stderr: String::new() }
-            .field("verdict", verdict)
+        Ending {
+            exit,
+            verdict,
+            fields: Map::new(),
+            stdout: String::new(),
+            verbatim: String::new(),
+            stderr: String::new(),
+        }
+        .field("verdict", verdict)
     }
 
     pub fn of_outcome(outcome: &Outcome, steps: Option<usize>) -> Ending {
@@ -130,6 +139,10 @@ impl Ending {
         Ending { stdout, ..self }
     }
 
+    pub fn verbatim(self, verbatim: String) -> Ending {
+        Ending { verbatim, ..self }
+    }
+
     /// Adds text before all that is there.
     pub fn above(mut self, text: impl AsRef<str>) -> Ending {
         self.stdout.insert_str(0, text.as_ref());
@@ -154,7 +167,8 @@ impl Ending {
             io::stdout().write_all(format!("{}\n", Json::from(self.fields)).as_bytes())
         } else {
             let errors = anstream::stderr().write_all(self.stderr.as_bytes());
-            errors.and(anstream::stdout().write_all(self.stdout.as_bytes()))
+            let report = errors.and(anstream::stdout().write_all(self.stdout.as_bytes()));
+            report.and(io::stdout().write_all(self.verbatim.as_bytes())).and(io::stdout().flush())
         };
         // A reader that has seen enough does not change the verdict. Output that was lost does.
         let is_lost = printed.is_err_and(|error| error.kind() != io::ErrorKind::BrokenPipe);

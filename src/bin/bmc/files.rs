@@ -1,6 +1,6 @@
-//! Output files, which are written whole or not at all, and never over an input.
+//! Input files, and output files, which are written whole or not at all, and never over an input.
 
-use bmc::{Error, Spec};
+use bmc::{Error, Spec, Trace};
 use serde_json::Value as Json;
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -33,10 +33,14 @@ impl Write for Content {
 impl OutputFile {
     /// Fails now, rather than after a long check, if the file cannot be written.
     pub fn create(path: &Path, spec: &Spec) -> Result<OutputFile, Error> {
+        OutputFile::sparing(path, &spec.files())
+    }
+
+    fn sparing(path: &Path, inputs: &[PathBuf]) -> Result<OutputFile, Error> {
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let file = OutputFile { path: target, content: Content::default() };
-        if spec.files().iter().any(|input| input.canonicalize().is_ok_and(|input| input == file.path)) {
-            return Err(cannot_write(path, "it is part of the spec"));
+        if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == file.path)) {
+            return Err(cannot_write(path, "it is an input"));
         } else if path.is_dir() {
             return Err(cannot_write(path, "it is a folder"));
         } else if !file.is_stream() {
@@ -77,6 +81,33 @@ impl OutputFile {
     }
 }
 
+/// Files for any number of traces. They are numbered from 0, though a lone one only if the name asks for it.
+pub struct Series {
+    pattern: PathBuf,
+    inputs: Vec<PathBuf>,
+}
+
+impl Series {
+    /// Fails now if the files cannot be written.
+    pub fn create(pattern: &Path, inputs: Vec<PathBuf>) -> Result<Series, Error> {
+        OutputFile::sparing(pattern, &inputs)?;
+        Ok(Series { pattern: pattern.to_owned(), inputs })
+    }
+
+    pub fn write(&self, texts: &[String]) -> Result<Vec<PathBuf>, Error> {
+        let is_numbered = texts.len() > 1 || self.pattern.to_string_lossy().contains(SEQUENCE);
+        let write = |(number, text)| {
+            let path = if is_numbered { numbered(&self.pattern, number) } else { self.pattern.clone() };
+            OutputFile::sparing(&path, &self.inputs)?.finish_with(text).map(|()| path)
+        };
+        texts.iter().enumerate().map(write).collect()
+    }
+
+    pub fn write_json(&self, traces: &[Json]) -> Result<Vec<PathBuf>, Error> {
+        self.write(&traces.iter().map(|trace| format!("{trace:#}\n")).collect::<Vec<_>>())
+    }
+}
+
 /// The name of one file in a series: `{seq}` becomes its number, which otherwise goes before the extensions.
 pub fn numbered(pattern: &Path, number: usize) -> PathBuf {
     let name = pattern.file_name().unwrap_or_default().to_string_lossy();
@@ -85,14 +116,22 @@ pub fn numbered(pattern: &Path, number: usize) -> PathBuf {
     pattern.with_file_name(name.replace(SEQUENCE, &number.to_string()))
 }
 
-/// Writes traces in ITF, numbered from 0. A lone one is numbered only if the name asks for it.
-pub fn write_traces(pattern: &Path, spec: &Spec, traces: &[Json]) -> Result<Vec<PathBuf>, Error> {
-    let is_series = traces.len() > 1 || pattern.to_string_lossy().contains(SEQUENCE);
-    let write = |(number, trace)| {
-        let path = if is_series { numbered(pattern, number) } else { pattern.to_owned() };
-        OutputFile::create(&path, spec)?.finish_with(format_args!("{trace:#}\n")).map(|()| path)
-    };
-    traces.iter().enumerate().map(write).collect()
+/// The text of a file, without a byte-order mark.
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    let text = std::fs::read_to_string(path).map_err(|error| cannot_read(path, error))?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+pub fn read_json(path: &Path) -> Result<Json, Error> {
+    serde_json::from_str(&read_text(path)?).map_err(|error| cannot_read(path, error))
+}
+
+pub fn read_trace(path: &Path) -> Result<Trace, Error> {
+    Trace::from_itf(&read_json(path)?).map_err(|error| cannot_read(path, error))
+}
+
+fn cannot_read(path: &Path, why: impl Display) -> Error {
+    Error::refusal(format!("cannot read {}: {why}", path.display()))
 }
 
 fn cannot_write(path: &Path, why: impl Display) -> Error {

@@ -1,13 +1,16 @@
 //! The `bmc` command.
 
 mod commands;
+mod coverage;
 mod diagnostics;
+mod differences;
 mod ending;
 mod explanation;
 mod files;
 mod options;
 mod sampling;
 mod session;
+mod template;
 
 use clap::Parser;
 use commands::Command;

@@ -23,7 +23,7 @@ pub struct SpecOptions {
     pub timeout: Option<Duration>,
 }
 
-fn seconds(word: &str) -> Result<Duration, &'static str> {
+pub fn seconds(word: &str) -> Result<Duration, &'static str> {
     word.parse()
         .ok()
         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
@@ -38,9 +38,9 @@ impl SpecOptions {
     }
 }
 
-/// Which transition system and properties to take from the spec.
+/// Which transition system to take from the spec.
 #[derive(clap::Args)]
-pub struct ModelOptions {
+pub struct SystemOptions {
     /// The main module [default: the one named as the file]
     #[arg(long, value_name = "MODULE")]
     main: Option<String>,
@@ -53,6 +53,13 @@ pub struct ModelOptions {
     /// Check every value of the constants that satisfies this predicate
     #[arg(long, value_name = "EXPR")]
     cinit: Option<String>,
+}
+
+/// Which transition system and properties to take from the spec.
+#[derive(clap::Args)]
+pub struct ModelOptions {
+    #[command(flatten)]
+    system: SystemOptions,
     /// Invariants, separated by commas [default: the declared ones]
     #[arg(long, visible_alias = "inv", value_name = "EXPR")]
     invariant: Vec<String>,
@@ -61,13 +68,19 @@ pub struct ModelOptions {
     temporal: Vec<String>,
 }
 
-impl ModelOptions {
+impl SystemOptions {
     pub fn checker(&self, spec: &Spec) -> Checker {
         let mut checker = Checker::new(spec);
         checker = self.main.iter().fold(checker, Checker::main);
         checker = self.init.iter().fold(checker, Checker::init);
         checker = self.step.iter().fold(checker, Checker::step);
-        checker = self.cinit.iter().fold(checker, Checker::constant_init);
+        self.cinit.iter().fold(checker, Checker::constant_init)
+    }
+}
+
+impl ModelOptions {
+    pub fn checker(&self, spec: &Spec) -> Checker {
+        let mut checker = self.system.checker(spec);
         checker = self.invariant.iter().flat_map(|list| split_names(list)).fold(checker, Checker::invariant);
         self.temporal.iter().flat_map(|list| split_names(list)).fold(checker, Checker::temporal)
     }

@@ -46,6 +46,10 @@ impl Session {
         report.explain(&self.budget)
     }
 
+    pub fn budget(&self) -> Budget {
+        self.budget.clone()
+    }
+
     fn latest(&self) -> Option<Progress> {
         self.latest.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }

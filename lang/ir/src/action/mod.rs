@@ -1,10 +1,13 @@
 //! Actions: formulas rearranged into programs that compute states.
 
 mod images;
+mod naming;
 mod plan;
 mod planner;
 mod schedule;
 mod shape;
+
+pub use naming::Naming;
 
 use crate::{Analysis, Arm, Expr, LocalId, Model, Span, Text, VarId};
 use planner::Planner;

@@ -3,7 +3,7 @@
 mod read;
 mod write;
 
-pub use read::{ItfError, ItfReader};
+pub use read::{ItfError, ItfReader, PartialStep};
 
 use crate::{Type, Value};
 

@@ -2,6 +2,7 @@
 
 use super::{ACTION, PICKS};
 use crate::{BigInt, Dialect, Expr, ExprKind, HashSet, Kind, Model, Step, Table, Text, Trace, Type, Value, with_stack};
+use crate::{Span, Variable};
 use serde_json::{Map, Value as Json};
 
 /// Why some JSON is not the ITF that was expected.
@@ -20,6 +21,40 @@ fn array(json: &Json) -> Result<&[Json], ItfError> {
 fn integer(digits: Option<&str>, json: &Json) -> Result<Value, ItfError> {
     let number = digits.and_then(|digits| digits.parse::<BigInt>().ok());
     number.map(|number| Value::Int(number.into())).ok_or_else(|| expected("an integer", json))
+}
+
+fn loop_start(trace: &Json, states: usize) -> Result<Option<usize>, ItfError> {
+    let start = trace.get("loop").map(|start| {
+        let index = start.as_u64().map(|index| index as usize).filter(|index| *index < states);
+        index.ok_or_else(|| expected("the index of a state for `loop`", start))
+    });
+    start.transpose()
+}
+
+fn is_variable(name: &str) -> bool {
+    !name.starts_with('#') && name != ACTION && name != PICKS
+}
+
+/// What a trace that may leave variables out says of one state.
+#[derive(Clone, Debug)]
+pub struct PartialStep {
+    /// The action that led to it. Never given for the initial state.
+    pub action: Option<Text>,
+    /// One entry for each variable of the model.
+    pub values: Vec<Option<Value>>,
+}
+
+impl Trace {
+    /// Reads a trace without its spec. The variables are those of the first state, and values print as Quint's do.
+    pub fn from_itf(json: &Json) -> Result<Trace, ItfError> {
+        let mut model = Model::new("".into(), Dialect::Quint);
+        let names = json["states"][0].as_object().into_iter().flat_map(Map::keys).filter(|name| is_variable(name));
+        model.variables.extend(names.map(|name| {
+            let frozen = json["params"].as_array().is_some_and(|params| params.iter().any(|param| param == name));
+            Variable { name: name.as_str().into(), span: Span::NONE, frozen, hint: Type::Unknown }
+        }));
+        ItfReader::new(&model).trace(json)
+    }
 }
 
 /// Reads ITF as values of one model.
@@ -61,12 +96,33 @@ impl<'m> ItfReader<'m> {
             let step = self.step(state, states.first());
             states.push(step.map_err(|ItfError(why)| ItfError(format!("state {index}: {why}")))?);
         }
-        let loop_start = json.get("loop").map(|start| {
-            let index = start.as_u64().map(|index| index as usize).filter(|index| *index < states.len());
-            index.ok_or_else(|| expected("the index of a state for `loop`", start))
-        });
-        let loop_start = loop_start.transpose()?;
+        let loop_start = loop_start(json, states.len())?;
         Ok(Trace { dialect: self.model.dialect, variables: self.model.variables.clone(), states, loop_start })
+    }
+
+    /// Reads a trace whose states may leave variables out. The step that closes a lasso is one more entry.
+    pub fn partial_trace(&self, json: &Json) -> Result<Vec<PartialStep>, ItfError> {
+        let read = |(index, state)| {
+            let step = self.partial_step(state).map_err(|ItfError(why)| ItfError(format!("state {index}: {why}")))?;
+            Ok(PartialStep { action: step.action.filter(|_| index > 0), ..step })
+        };
+        let mut steps: Vec<_> = array(&json["states"])?.iter().enumerate().map(read).collect::<Result<_, _>>()?;
+        if let Some(start) = loop_start(json, steps.len())? {
+            steps.push(PartialStep { action: None, ..steps[start].clone() });
+        }
+        if steps.is_empty() { Err(expected("at least one state", &json["states"])) } else { Ok(steps) }
+    }
+
+    fn partial_step(&self, json: &Json) -> Result<PartialStep, ItfError> {
+        let mut values = vec![None; self.model.variables.len()];
+        let fields = json.as_object().ok_or_else(|| expected("an object", json))?;
+        for (name, value) in fields.iter().filter(|(name, _)| is_variable(name)) {
+            let at = self.model.variables.iter().position(|variable| *variable.name == **name);
+            let at = at.ok_or_else(|| ItfError(format!("the spec has no variable {name:?}")))?;
+            let value = self.value(value, &self.model.variables[at].hint);
+            values[at] = Some(value.map_err(|ItfError(why)| ItfError(format!("`{name}`: {why}")))?);
+        }
+        Ok(PartialStep { action: json[ACTION].as_str().filter(|name| !name.is_empty()).map(Text::from), values })
     }
 
     fn step(&self, json: &Json, first: Option<&Step>) -> Result<Step, ItfError> {

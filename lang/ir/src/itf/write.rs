@@ -65,8 +65,8 @@ impl Trace {
     pub fn to_itf_with_actions(&self) -> Json {
         let names: IndexSet<&Text> = self.states.iter().flat_map(|step| &step.picks).map(|(name, _)| name).collect();
         self.itf(&[ACTION, PICKS], |step| {
-            let pick = |name: &Text| match step.picks.iter().rfind(|(picked, _)| picked == name) {
-                Some((_, value)) => variant("Some", value.to_itf(&Type::Unknown)),
+            let pick = |name: &Text| match step.pick(name) {
+                Some(value) => variant("Some", value.to_itf(&Type::Unknown)),
                 None => variant("None", tagged("#tup", Json::Array(Vec::new()))),
             };
             vec![Json::from(&*step.action), names.iter().map(|name| (name.to_string(), pick(name))).collect()]

@@ -5,10 +5,10 @@ mod inductive;
 
 use super::more_traces::MoreTraces;
 use crate::ending::Ending;
-use crate::files::{OutputFile, write_traces};
+use crate::files::{OutputFile, Series};
 use crate::options::{ModelOptions, SpecOptions};
 use crate::session::{Session, supervise};
-use crate::{diagnostics, explanation};
+use crate::{coverage, diagnostics, explanation};
 use bmc::{Checker, Deadlock, Diagnostic, Engine, Error, Outcome, Progress, Report, SolverKind, Spec, Stage, Trace};
 use bmc::{Encoding, Explanation, Page};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -79,6 +79,9 @@ pub struct Check {
     /// Write what the solver is asked to a file, in SMT-LIB
     #[arg(long, help_heading = "Output", value_name = "FILE")]
     dump_smt: Option<PathBuf>,
+    /// After ok, show the depth at which each action, branch and premise is first reached
+    #[arg(long, help_heading = "Output", conflicts_with_all = ["all", "inductive_invariant"])]
+    coverage: bool,
     /// Show times and sizes for each depth
     #[arg(long, help_heading = "Output")]
     stats: bool,
@@ -117,6 +120,7 @@ impl Check {
         // Leaked because the process is about to end, and freeing a large model takes time.
         let (report, more) = Box::leak(Box::new(self.more.run(checker)?));
         let ending = self.conclude(run, report, report.outcome.to_string(), more.traces())?;
+        let ending = coverage::after_check(ending, checker, report, self.coverage)?;
         Ok(more.add_to(ending, |trace| self.itf(trace)).false_assumptions(&report.sources, &report.false_assumptions))
     }
 
@@ -130,7 +134,8 @@ impl Check {
     ) -> Result<Ending, Error> {
         let traces: Vec<&Trace> = report.outcome.trace().into_iter().chain(more).collect();
         if let Some(path) = &self.out_itf {
-            write_traces(path, run.spec, &traces.iter().map(|trace| self.itf(trace)).collect::<Vec<_>>())?;
+            Series::create(path, run.spec.files())?
+                .write_json(&traces.iter().map(|trace| self.itf(trace)).collect::<Vec<_>>())?;
         }
         let (ending, explanation) = self.describe(run, report, summary);
         if let (Some(path), Some(trace)) = (&self.out_html, report.outcome.trace()) {

@@ -3,9 +3,13 @@
 mod check;
 mod graph;
 mod more_traces;
+mod render;
+mod replay;
 mod run;
 mod test;
+mod traces;
 mod typecheck;
+mod validate;
 
 use crate::ending::Ending;
 
@@ -19,6 +23,14 @@ pub enum Command {
     Test(Box<test::Test>),
     /// Write the state graph of a small model, in DOT
     Graph(Box<graph::Graph>),
+    /// Find a few short traces that cover every action, branch and observation
+    Traces(Box<traces::Traces>),
+    /// Have an implementation follow traces, and compare its states with the spec's
+    Replay(Box<replay::Replay>),
+    /// Say whether a recorded trace is a behaviour of the spec
+    Validate(Box<validate::Validate>),
+    /// Turn traces into programs or scripts, with a template
+    Render(render::Render),
     /// Parse a spec and check its names and types
     Typecheck(typecheck::Typecheck),
 }
@@ -30,6 +42,10 @@ impl Command {
             Command::Run(command) => command.run(json),
             Command::Test(command) => command.run(json),
             Command::Graph(command) => command.run(json),
+            Command::Traces(command) => command.run(json),
+            Command::Replay(command) => command.run(json),
+            Command::Validate(command) => command.run(json),
+            Command::Render(command) => command.run(json),
             Command::Typecheck(command) => command.run(json),
         }
     }
