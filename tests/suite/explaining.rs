@@ -12,6 +12,7 @@ pub fn trials() -> Vec<Trial> {
         names_the_obligation_that_fails,
         says_whether_the_offending_state_is_reachable,
         refuses_induction_on_an_action,
+        a_dump_starts_each_obligation_afresh,
         a_graph_has_the_states_that_a_search_counts,
         a_graph_keeps_strings_as_text,
         a_page_holds_its_loop_and_no_markup_of_the_spec,
@@ -116,6 +117,12 @@ fn says_whether_the_offending_state_is_reachable() {
 fn refuses_induction_on_an_action() {
     let error = counter().run_inductive("x' = x").unwrap_err().to_string();
     assert!(error.contains("more than one state"), "{error}");
+}
+
+fn a_dump_starts_each_obligation_afresh() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    counter().dump_smt(file.reopen().unwrap()).run_inductive("x \\in 0..4").unwrap();
+    assert_eq!(std::fs::read_to_string(file).unwrap().matches("(reset)").count(), 3);
 }
 
 fn a_graph_has_the_states_that_a_search_counts() {

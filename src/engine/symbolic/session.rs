@@ -4,6 +4,7 @@ use crate::engine::Task;
 use bmc_encodings::Oracle;
 use bmc_ir::{Budget, Stop};
 use bmc_smt::{Answer, Assignment, Bool, Interrupt, Prober, SmtLog, Solver, Terms};
+use std::io::Write;
 use std::sync::Arc;
 
 /// The conflicts spent on showing that a candidate is impossible.
@@ -25,7 +26,11 @@ impl Session {
     pub fn new(task: &Task) -> Session {
         let solver = bmc_smt::solver(task.solver, interrupt(&task.budget));
         let solver = match &task.smt_dump {
-            Some(dump) => Box::new(SmtLog::new(solver, Box::new(dump.clone()))),
+            Some(dump) => {
+                // A run may use one solver after another. If writing fails, the log's own writes report it.
+                writeln!(dump.clone(), "(reset)").ok();
+                Box::new(SmtLog::new(solver, Box::new(dump.clone())))
+            }
             None => solver,
         };
         Session { solver, prober: Prober::new(PROBE_EFFORT), budget: task.budget.clone() }
