@@ -140,7 +140,7 @@ pub fn primitives(module: &str) -> Vec<Row> {
             ("ToString", ONE, op(Op::ToText)),
             ("RandomElement", ONE, Primitive::Refused(random)),
             ("JavaTime", &[], Primitive::Refused(outside)),
-            ("TLCGet", ONE, Primitive::Refused(inner)),
+            ("TLCGet", ONE, Primitive::Refused("it reads TLC's own state; to bound the level, use --max-steps")),
             ("Any", &[], Primitive::Refused("it is not a set")),
         ],
         "TLCExt" => refuse(

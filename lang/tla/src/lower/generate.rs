@@ -10,7 +10,8 @@ use crate::resolve::{Level, Meaning};
 use crate::syntax::{Form, Node};
 use crate::{Fallible, other_error};
 use bmc_ir::{
-    Binder, DefId, Diagnostic, Expr, ExprKind, IndexMap, Kind, LazySet, LocalId, Op, Set, Span, Text, Type, Value,
+    Binder, DefId, Diagnostic, Expr, ExprKind, HashSet, IndexMap, Kind, LazySet, LocalId, Op, Set, Span, Text, Type,
+    Value,
 };
 use std::collections::BTreeMap;
 
@@ -219,6 +220,27 @@ impl<'a> Lowerer<'a> {
         let (_, counts) = self.generator.pools.entry(sort.cloned()).or_insert((id, Vec::new()));
         counts.push(site.keys.iter().fold(Expr::constant(1, span), times));
         self.pick(Expr::new(ExprKind::Call(id, Vec::new()), span), site)
+    }
+
+    /// A pool has names for one state. A step that drew from it would miss the executions that keep adding new ones.
+    pub(super) fn forbid_names_in_steps(&self) -> Fallible<()> {
+        let pools: HashSet<DefId> = self.generator.pools.values().map(|(id, _)| *id).collect();
+        let (mut pending, mut seen) =
+            (Vec::from_iter((!pools.is_empty()).then_some(&self.model.step)), HashSet::default());
+        while let Some(expr) = pending.pop() {
+            let mut visit = |part| pending.extend(seen.insert(Expr::id(part)).then_some(part));
+            match expr.kind() {
+                ExprKind::Call(id, _) if pools.contains(id) => {
+                    let message = "a `Gen` of strings or uninterpreted values is not supported in a step";
+                    let help = "pick the names from a constant set";
+                    return Err(Box::new(other_error(expr.span(), message).with_help(help)));
+                }
+                ExprKind::Call(id, _) => visit(&self.model.definitions[id.0 as usize].body),
+                _ => {}
+            }
+            expr.for_each_child(visit);
+        }
+        Ok(())
     }
 
     /// Gives each pool the spec's own literals of its type, and a fresh name for each value taken from it.

@@ -59,6 +59,7 @@ pub fn lower(
     lowerer.model.constraints = lowerer.properties(&question.constraints, Level::Action, "a constraint")?;
     lowerer.model.temporal = lowerer.properties(&question.temporal, Level::Temporal, "a property")?;
     lowerer.model.expressions = lowerer.properties(&question.expressions, Level::Action, "evaluated in a state")?;
+    lowerer.forbid_names_in_steps()?;
     lowerer.fill_pools();
     Ok(lowerer.model)
 }

@@ -48,6 +48,20 @@ fn gen_is_refused_where_it_would_miss_values() {
 }
 
 #[test]
+fn gen_draws_no_names_in_a_step() {
+    let stepping = |annotation, step: &str| {
+        let text = format!("Init == x = Gen(1)  Draw == x' = Gen(1)  Again == {step}");
+        typed(annotation, &text).with(|request| request.step = Some("Again".into()))
+    };
+    for annotation in ["Str", "Set(NODE)", "{ a: Bool, b: Seq(Str) }"] {
+        stepping(annotation, "Draw")
+            .fails_with("a `Gen` of strings or uninterpreted values is not supported in a step");
+    }
+    assert_eq!(stepping("Str", "x' = x").states_after(1), [r#""fresh1""#]);
+    assert_eq!(stepping("Bool", "Draw").states_after(1).len(), 2);
+}
+
+#[test]
 fn a_constant_initialiser_freezes_constants() {
     let text = r"EXTENDS Naturals  CONSTANT N  VARIABLE x  ASSUME N > 1  Init == x = 0  Next == x' = x + N'";
     spec(text).fails_with("the constant `N` has no value");
