@@ -3,9 +3,13 @@
 use crate::Error;
 use bmc_ir::{Budget, Files, Frontend, IndexSet, Map};
 use bmc_tla::Config;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::{fmt, fs, io};
+use std::{fmt, fs};
+
+/// The size of the largest file that is read.
+const FILE_MEGABYTES: u64 = 256;
 
 /// A parsed and checked spec, ready for any number of questions. Clones share it.
 #[derive(Clone)]
@@ -121,11 +125,20 @@ impl Files for Inputs {
     fn read(&self, path: &Path) -> io::Result<String> {
         let text = match &self.memory {
             Some(files) => files.get(&without_dots(path)).cloned().ok_or(io::ErrorKind::NotFound)?,
-            None => String::from_utf8_lossy(&fs::read(path)?).into_owned(),
+            None => read_file(path)?,
         };
         self.read.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
         Ok(text)
     }
+}
+
+fn read_file(path: &Path) -> io::Result<String> {
+    let (mut file, mut bytes) = (fs::File::open(path)?.take((FILE_MEGABYTES << 20) + 1), Vec::new());
+    file.read_to_end(&mut bytes)?;
+    if file.limit() == 0 {
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than {FILE_MEGABYTES} MB")));
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 fn without_dots(path: &Path) -> PathBuf {

@@ -14,7 +14,7 @@ pub fn warnings(program: &Program, budget: &Budget) -> Vec<Diagnostic> {
     let warning = |(Property { name, expr }, fault): (&Property, _)| {
         let message = match fault {
             None => is_false(name),
-            Some(Fault::Stop(Stop::Timeout | Stop::Cancelled)) => return None,
+            Some(Fault::Stop(Stop::Timeout | Stop::Memory(_) | Stop::Cancelled)) => return None,
             Some(fault) => format!("the assumption `{name}` cannot be evaluated: {fault}"),
         };
         Some(Diagnostic::new(Stage::Other, expr.span(), message))

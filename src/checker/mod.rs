@@ -47,6 +47,7 @@ pub struct Checker {
     smt_dump: Option<SharedWriter>,
     threads: Option<NonZero<usize>>,
     timeout: Option<Duration>,
+    memory: Option<usize>,
     budget: Budget,
     on_progress: Option<Callback>,
 }
@@ -69,6 +70,7 @@ impl Checker {
             smt_dump: None,
             threads: None,
             timeout: None,
+            memory: None,
             budget: Budget::default(),
             on_progress: None,
         }
@@ -158,6 +160,12 @@ impl Checker {
     /// Ends each run as [`Outcome::Unknown`](crate::Outcome::Unknown) after this long.
     pub fn timeout(self, timeout: Duration) -> Checker {
         Checker { timeout: Some(timeout), ..self }
+    }
+
+    /// Ends each run as [`Outcome::Unknown`](crate::Outcome::Unknown) once the whole process holds so many megabytes.
+    /// By default the limit is that of the budget, or else [`Checker::default_memory`].
+    pub fn memory(self, megabytes: usize) -> Checker {
+        Checker { memory: Some(megabytes), ..self }
     }
 
     /// Ends the run as [`Outcome::Unknown`](crate::Outcome::Unknown) when the budget ends. Keep a clone, and call

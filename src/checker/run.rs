@@ -9,6 +9,7 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::thread::available_parallelism;
 use std::time::Instant;
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 impl Checker {
     /// Runs the check.
@@ -49,7 +50,19 @@ impl Checker {
 
     pub(crate) fn start(&self) -> (Instant, Budget) {
         let start = Instant::now();
-        (start, self.budget.child(self.timeout.and_then(|timeout| start.checked_add(timeout))))
+        let budget = self.budget.child(self.timeout.and_then(|timeout| start.checked_add(timeout)));
+        match self.memory.or_else(|| budget.memory().is_none().then(Checker::default_memory)) {
+            Some(megabytes) => (start, budget.within_memory(megabytes)),
+            None => (start, budget),
+        }
+    }
+
+    /// Half the memory of the machine or container, in megabytes. The rest leaves room for a table that doubles.
+    pub fn default_memory() -> usize {
+        let system = System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::everything()));
+        let bytes = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
+        // A system that cannot be asked reports zero.
+        usize::try_from((bytes >> 20) / 2).ok().filter(|half| *half > 0).unwrap_or(usize::MAX)
     }
 
     pub(crate) fn task(&self, question: &Question, checked: Option<usize>, start: Instant, budget: Budget) -> Task {

@@ -45,9 +45,12 @@ pub(super) fn reason(task: &Task, seat: Seat) {
     (seat.answer)(run(task, seat, Purpose::Reasoning, &methods).unwrap_or_else(Verdict::from));
 }
 
-/// Breadth-first search, many states to a word, in about this much memory.
+/// Breadth-first search, many states to a word, in about this much memory, and at most half of the limit.
 pub(super) fn enumerate<const MEGABYTES: usize>(task: &Task, seat: Seat) {
-    let explore: Method = |search, host, task| search.explore(host, task.threads, MEGABYTES.saturating_mul(1 << 20));
+    let explore: Method = |search, host, task| {
+        let megabytes = task.budget.memory().map_or(MEGABYTES, |limit| MEGABYTES.min(limit / 2));
+        search.explore(host, task.threads, megabytes.saturating_mul(1 << 20))
+    };
     let methods = [entry("enumeration", Role::Enumerates, 3.0, 0, explore)];
     (seat.answer)(run(task, seat, Purpose::Enumeration, &methods).unwrap_or_else(Verdict::from));
 }

@@ -51,7 +51,7 @@ const STEP_AGAIN: Racer =
 const EVALUATE: Racer =
     entry("explicit", Role::Enumerates, 0.5, 500, |task, seat| (seat.answer)(explicit::check(task)));
 const REASON: Racer = entry("compiling", Role::Persists, 1.3, 1000, compiled::reason);
-const ENUMERATE: Racer = entry("compiling", Role::Persists, 1.0, 2000, compiled::enumerate::<4096>);
+const ENUMERATE: Racer = entry("compiling", Role::Persists, 1.0, 2000, compiled::enumerate::<{ usize::MAX }>);
 /// Solvers can reach a bound too, so beside them enumeration gives up before it takes much memory or time.
 const ENUMERATE_SOME: Racer = entry("compiling", Role::Guesses, 1.0, 500, compiled::enumerate::<256>);
 
@@ -86,6 +86,9 @@ pub(super) fn race(engine: Engine, task: &Task) -> Verdict {
     for (rank, entry) in entries(engine, task).into_iter().enumerate() {
         let (task, sender): (_, Sender<(usize, Verdict)>) = (Task { threads, ..task.clone() }, sender.clone());
         let (share, pacer) = (pacer.share(entry.name, entry.role, entry.weight), pacer.clone());
+        // A store of states grows steadily, so it makes way for the solvers before it ends the run for all.
+        let limit = budget.memory().filter(|_| engine == Engine::Auto && matches!(entry.role, Role::Enumerates));
+        let budget = limit.map_or(budget.clone(), |limit| budget.within_memory(limit / 4 * 3));
         turns.spawn(share, entry.delay, &budget, move |budget, turn| {
             let answer = &|verdict| _ = sender.send((rank, verdict));
             (entry.run)(&Task { budget, ..task }, Seat { turn, pacer: &pacer, answer });

@@ -13,6 +13,7 @@ pub fn trials() -> Vec<Trial> {
         reports_each_depth_once,
         cancelling_keeps_the_depth_reached,
         no_time_gives_no_answer,
+        running_out_of_memory_is_unknown,
         resumes_where_it_stopped,
         resumes_only_the_same_question,
         counts_states_alike_on_any_number_of_threads,
@@ -67,6 +68,16 @@ fn cancelling_keeps_the_depth_reached() {
 fn no_time_gives_no_answer() {
     let outcome = Checker::new(&counter()).timeout(Duration::ZERO).run().unwrap().outcome;
     assert!(matches!(outcome, Outcome::Unknown { reason: Stop::Timeout, steps: None }), "{outcome}");
+}
+
+fn running_out_of_memory_is_unknown() {
+    for engine in [Engine::Explicit, Engine::Symbolic, Engine::Auto] {
+        let text = "module m { var n: int  action init = n' = 0  action step = n' = n + 1 }";
+        let spec = Loader::new().file("m.qnt", text).load("m.qnt").unwrap();
+        let checker = Checker::new(&spec).invariant("n < 10^15").engine(engine).unbounded();
+        let outcome = checker.memory(1).run().unwrap().outcome;
+        assert!(matches!(outcome, Outcome::Unknown { reason: Stop::Memory(1), .. }), "{outcome}");
+    }
 }
 
 fn resumes_where_it_stopped() {

@@ -1,5 +1,6 @@
-//! Time limits and cancellation, shared by every phase of a run.
+//! Limits on time and memory, and cancellation, shared by every phase of a run.
 
+use crate::ceiling::Ceiling;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,6 +12,9 @@ pub enum Stop {
     /// The deadline passed.
     #[error("the time limit was reached")]
     Timeout,
+    /// The process came to hold this many megabytes.
+    #[error("the memory limit of {0} MB was reached")]
+    Memory(usize),
     /// [`Budget::cancel`] was called.
     #[error("the run was cancelled")]
     Cancelled,
@@ -19,7 +23,7 @@ pub enum Stop {
     Limit(String),
 }
 
-/// A deadline and a cancel flag. Clones share the flag.
+/// A deadline, a memory limit and a cancel flag. Clones share the flag.
 #[derive(Clone, Debug, Default)]
 pub struct Budget(Arc<Limits>);
 
@@ -27,6 +31,7 @@ pub struct Budget(Arc<Limits>);
 struct Limits {
     cancelled: AtomicBool,
     deadline: Option<Instant>,
+    ceiling: Option<Ceiling>,
     parent: Option<Budget>,
     pause: Option<Arc<dyn Fn() + Send + Sync>>,
 }
@@ -41,6 +46,18 @@ impl Budget {
     /// A budget that ends with this one or at `deadline`, and can be cancelled without affecting this one.
     pub fn child(&self, deadline: Option<Instant>) -> Budget {
         Budget(Arc::new(Limits { deadline, parent: Some(self.clone()), ..Limits::default() }))
+    }
+
+    /// A budget that ends with this one, or once the resident size of the whole process reaches so many megabytes.
+    pub fn within_memory(&self, megabytes: usize) -> Budget {
+        let ceiling = Some(Ceiling::new(megabytes));
+        Budget(Arc::new(Limits { ceiling, parent: Some(self.clone()), ..Limits::default() }))
+    }
+
+    /// The tightest memory limit on this budget, in megabytes.
+    pub fn memory(&self) -> Option<usize> {
+        let own = self.0.ceiling.as_ref().map(|ceiling| ceiling.megabytes);
+        own.into_iter().chain(self.0.parent.as_ref().and_then(Budget::memory)).min()
     }
 
     /// A budget that ends with this one, and calls `pause` at each check. A scheduler can hold up the work there.
@@ -63,6 +80,8 @@ impl Budget {
             Err(Stop::Cancelled)
         } else if self.0.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Stop::Timeout)
+        } else if let Some(ceiling) = self.0.ceiling.as_ref().filter(|ceiling| ceiling.is_reached()) {
+            Err(Stop::Memory(ceiling.megabytes))
         } else {
             Ok(())
         }

@@ -6,6 +6,7 @@
 mod action;
 mod analysis;
 mod budget;
+mod ceiling;
 mod changes;
 mod expr;
 mod int;

@@ -18,9 +18,25 @@ pub struct SpecOptions {
     /// Also look for TLA+ modules in this folder
     #[arg(long, short = 'I', value_name = "FOLDER")]
     search_path: Vec<PathBuf>,
+    #[command(flatten)]
+    pub timeout: Limits,
+}
+
+/// When to give up.
+#[derive(clap::Args, Clone, Copy, Default)]
+pub struct Limits {
     /// Give up after this long, and report the depth that was fully checked
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
+    /// Give up once the process holds this much memory [default: half of the machine's]
+    #[arg(long, value_name = "MEGABYTES")]
+    pub memory: Option<usize>,
+}
+
+impl From<Option<Duration>> for Limits {
+    fn from(timeout: Option<Duration>) -> Limits {
+        Limits { timeout, memory: None }
+    }
 }
 
 pub fn seconds(word: &str) -> Result<Duration, &'static str> {

@@ -1,7 +1,7 @@
-//! Runs a command's work on a thread of its own, while this one shows progress and keeps the time limit.
+//! Runs a command's work on a thread of its own, while this one shows progress and keeps the limits.
 
 use crate::ending::Ending;
-use crate::options::SpecOptions;
+use crate::options::{Limits, SpecOptions};
 use bmc::{Budget, Checker, Error, Explanation, Outcome, Progress, Report, Spec};
 use indicatif::ProgressBar;
 use std::io::IsTerminal;
@@ -63,14 +63,15 @@ impl Session {
     }
 }
 
-/// Runs `work` until it ends, or until shortly after the time limit or Ctrl-C.
+/// Runs `work` until it ends, or until shortly after a limit or Ctrl-C.
 pub fn supervise(
-    timeout: Option<Duration>,
+    limits: impl Into<Limits>,
     json: bool,
     work: impl FnOnce(&Session) -> Result<Ending, Error> + Send + 'static,
 ) -> Ending {
-    let start = Instant::now();
+    let (start, Limits { timeout, memory }) = (Instant::now(), limits.into());
     let budget = Budget::default().child(timeout.and_then(|timeout| start.checked_add(timeout)));
+    let budget = budget.within_memory(memory.unwrap_or_else(Checker::default_memory));
     let session = Session { json, budget: budget.clone(), latest: Arc::default() };
     // Without a handler Ctrl-C still ends the process, only with no report.
     ctrlc::set_handler(move || budget.cancel()).ok();

@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod check;
+mod completions;
 mod graph;
 mod more_traces;
 mod render;
@@ -33,6 +34,8 @@ pub enum Command {
     Render(render::Render),
     /// Parse a spec and check its names and types
     Typecheck(typecheck::Typecheck),
+    /// Print a script that completes these commands in a shell
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -47,6 +50,7 @@ impl Command {
             Command::Validate(command) => command.run(json),
             Command::Render(command) => command.run(json),
             Command::Typecheck(command) => command.run(json),
+            Command::Completions(command) => command.run(),
         }
     }
 }
