@@ -22,7 +22,7 @@ pub trait Encoding: Send + Sync {
     /// Past that the picked value is symbolic.
     fn action_copies(&self) -> usize;
 
-    /// Whether a part of the state that maps `keys` fixed keys to integers is an SMT array.
+    /// Whether a part of the state that maps `keys` fixed keys to integers, or to Booleans, is an SMT array.
     fn is_array(&self, keys: usize) -> bool {
         let _ = keys;
         false

@@ -2,7 +2,7 @@
 //!
 //! The guards of the branches must exclude each other. Where none holds, the result does not matter.
 
-use super::{Eval, Guarded, Node, Row, Sym, Table, Values};
+use super::{Eval, Guarded, Node, Row, Sym, Values};
 use bmc_ir::{HashSet, Kind, Value, with_stack};
 use bmc_smt::{Bool, Terms};
 use smallvec::SmallVec;
@@ -272,17 +272,6 @@ impl Values {
             }),
             Sort::Alone(value) => value,
         }
-    }
-
-    fn merge_arrays(&mut self, branches: &[Guarded]) -> Option<Sym> {
-        let tables: Vec<Table> = branches.iter().map(|&(_, value)| self.as_table(value)).collect::<Option<_>>()?;
-        let keys = |table: &Table| Rc::clone(&table.rows).iter().map(|row| row.key).collect::<Vec<_>>();
-        let mut array = tables[0].array?;
-        for (&(guard, _), table) in branches.iter().zip(&tables).skip(1) {
-            let other = table.array.filter(|_| keys(table) == keys(&tables[0]))?;
-            array = self.terms.choose_array(guard, other, array);
-        }
-        Some(self.with_array(&tables[0], array))
     }
 
     /// Merges sets or tables key by key. A set counts as a table with no values.

@@ -3,6 +3,7 @@
 //! A value is only meaningful in the models where it matters: where the guards around it hold and the expression
 //! that made it is defined. Elsewhere it may be nonsense, such as a choice with no true guard.
 
+mod arrays;
 mod cases;
 mod compare;
 mod convert;

@@ -2,7 +2,7 @@
 
 use super::{Eval, Guarded, Node, Row, Sym, Table, Values};
 use bmc_ir::Kind;
-use bmc_smt::{Array, Bool, Num};
+use bmc_smt::Bool;
 
 impl Table {
     pub fn row(&self, key: Sym) -> Option<&Row> {
@@ -92,9 +92,7 @@ impl Values {
         }
         let matches = self.matches(table, key);
         let value = if let Some(array) = table.array {
-            let index = self.row_number(&matches);
-            let number = self.terms.select(array, index);
-            self.int_term(number)
+            self.read_array(table, array, &matches)
         } else {
             // Known keys exclude each other whether or not their rows are present.
             let found = |&(equal, at): &(Bool, usize)| {
@@ -110,14 +108,8 @@ impl Values {
     /// The table with a new value for `key`. A missing key changes nothing.
     pub fn replace(&mut self, table: &Table, key: Sym, value: Sym) -> Sym {
         let matches = self.matches(table, key);
-        if let Some(array) = table.array
-            && self.is_int(value)
-        {
-            let (index, number) = (self.row_number(&matches), self.number(value).value);
-            let stored = self.terms.store(array, index, number);
-            let present = self.has_key(table, key);
-            let array = self.terms.choose_array(present, stored, array);
-            return self.with_array(table, array);
+        if let Some(written) = self.write_array(table, key, &matches, value) {
+            return written;
         }
         let rows = self.replaced_rows(table, &matches, value);
         self.table(table.kind, rows, table.is_list)
@@ -169,39 +161,5 @@ impl Values {
             rows.push(Row { present: self.terms.and(row.present, !hidden), ..*row });
         }
         self.table(first.kind, rows, false)
-    }
-
-    fn row_number(&mut self, matches: &[(Bool, usize)]) -> Num {
-        let numbers: Vec<_> = matches.iter().map(|&(equal, at)| (equal, self.terms.num(at as i64))).collect();
-        if numbers.is_empty() { self.terms.num(0) } else { self.terms.select_num(&numbers) }
-    }
-
-    /// The table as an SMT array, if the encoding wants that and it maps fixed keys to integers.
-    pub fn as_array(&mut self, table: &Table) -> Option<Sym> {
-        let is_plain = |row: &Row| row.present == Bool::TRUE && row.key.is_known() && self.is_int(row.value);
-        if !self.encoding.is_array(table.rows.len()) || !table.rows.iter().all(is_plain) {
-            return None;
-        }
-        let zero = self.terms.num(0);
-        let mut array = self.terms.const_array(zero);
-        for (at, row) in table.rows.iter().enumerate() {
-            let (index, number) = (self.terms.num(at as i64), self.number(row.value).value);
-            array = self.terms.store(array, index, number);
-        }
-        Some(self.with_array(table, array))
-    }
-
-    /// A table with the keys of `like` and the values of `array`.
-    pub fn with_array(&mut self, like: &Table, array: Array) -> Sym {
-        let mut rows = like.rows.to_vec();
-        for (at, row) in rows.iter_mut().enumerate() {
-            let index = self.terms.num(at as i64);
-            let number = self.terms.select(array, index);
-            row.value = self.int_term(number);
-        }
-        if rows.iter().all(|row| row.value.is_known()) {
-            return self.table(like.kind, rows, like.is_list);
-        }
-        self.intern(Node::Table(Table { rows: rows.into(), array: Some(array), ..like.clone() }))
     }
 }
