@@ -32,6 +32,7 @@ mod progress;
 mod report;
 mod scope;
 mod spec;
+mod stats;
 
 pub use bmc_encodings::{Encoding, encodings};
 pub use bmc_eval::{TestFailure, TestRun};
@@ -54,6 +55,7 @@ pub use page::Page;
 pub use progress::Progress;
 pub use report::{Outcome, Report};
 pub use spec::{Loader, Spec};
+pub use stats::Stats;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
@@ -62,3 +64,7 @@ struct LibraryPage;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/replay.md")]
 struct ReplayPage;
+
+#[cfg(doctest)]
+#[doc = concat!("```\n", include_str!("../examples/own_encoding.rs"), "```")]
+struct OwnEncoding;

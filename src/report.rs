@@ -1,6 +1,6 @@
 //! What a check found.
 
-use crate::Progress;
+use crate::Stats;
 use crate::checker::Question;
 use crate::error::located;
 use bmc_ir::{Diagnostic, Position, Sources, Span, Stop, Text, Trace};
@@ -21,8 +21,8 @@ pub struct Report {
     pub false_assumptions: Vec<Diagnostic>,
     /// The number of distinct states met, if an engine counted them.
     pub states: Option<u64>,
-    /// Each depth as it was fully checked.
-    pub depths: Vec<Progress>,
+    /// Times, formula sizes and memory, depth by depth.
+    pub stats: Stats,
     /// How long the check took.
     pub elapsed: Duration,
     /// The text that the outcome's span points into.

@@ -3,9 +3,11 @@
 use crate::Error;
 use bmc_ir::{Budget, Files, Frontend, IndexSet, Map};
 use bmc_tla::Config;
+use cpu_time::ThreadTime;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 use std::{fmt, fs};
 
 /// The size of the largest file that is read.
@@ -15,6 +17,8 @@ const FILE_MEGABYTES: u64 = 256;
 #[derive(Clone)]
 pub struct Spec {
     pub(crate) frontend: Arc<dyn Frontend>,
+    /// The CPU time that loading took.
+    pub(crate) loading: Duration,
     config_file: Option<PathBuf>,
     inputs: Arc<Inputs>,
 }
@@ -26,7 +30,7 @@ impl Spec {
     }
 
     pub(crate) fn new(frontend: impl Frontend + 'static) -> Spec {
-        Spec { frontend: Arc::new(frontend), config_file: None, inputs: Arc::default() }
+        Spec { frontend: Arc::new(frontend), loading: Duration::ZERO, config_file: None, inputs: Arc::default() }
     }
 
     /// The TLC configuration that was read, if any.
@@ -91,7 +95,7 @@ impl Loader {
 
     /// Loads a spec. Its extension says which language it is in.
     pub fn load(self, path: impl AsRef<Path>) -> Result<Spec, Error> {
-        let path = path.as_ref();
+        let (path, start) = (path.as_ref(), ThreadTime::now());
         let name = path.display().to_string();
         let inputs = Arc::new(Inputs { memory: self.memory, read: Mutex::default() });
         let spec = match (path.extension().and_then(|extension| extension.to_str()), &self.config) {
@@ -110,7 +114,7 @@ impl Loader {
             }
             _ => return Err(Error::refusal(format!("{name} is not a spec: expected a .qnt, .tla or .qnt.json file"))),
         };
-        Ok(Spec { inputs, ..spec })
+        Ok(Spec { inputs, loading: start.elapsed(), ..spec })
     }
 }
 

@@ -59,14 +59,7 @@ impl Host<'_> {
     }
 
     pub(crate) fn report(&self, steps: usize, solver: &dyn Solver, terms: &Terms) {
-        let statistics = solver.statistics();
-        let figures = vec![
-            ("terms", terms.len() as u64),
-            ("variables", statistics.variables),
-            ("clauses", statistics.clauses),
-            ("checks", statistics.checks),
-            ("solver microseconds", statistics.time.as_micros() as u64),
-        ];
+        let figures = solver.statistics().figures(terms);
         (self.progress)(Depth { steps, states: None, figures });
     }
 }

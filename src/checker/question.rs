@@ -5,7 +5,9 @@ use crate::engine::Verdict;
 use crate::{Checker, Deadlock, Error, Spec};
 use bmc_eval::{Fault, Program};
 use bmc_ir::{Budget, Diagnostic, ExprKind, Finding, Model, Property, Rejection, Request, Span, Stage, Trace};
+use cpu_time::ThreadTime;
 use std::sync::Arc;
+use std::time::Duration;
 
 /// Everything that the answer depends on, but the bound.
 #[derive(Clone)]
@@ -13,6 +15,8 @@ pub(crate) struct Question {
     spec: Spec,
     /// `None` once the model is edited, since no checker asks for that one.
     request: Option<Request>,
+    /// The CPU time of loading the spec and lowering it.
+    pub loading: Duration,
     pub model: Arc<Model>,
     pub program: Arc<Program>,
     pub deadlock: Deadlock,
@@ -22,12 +26,14 @@ pub(crate) struct Question {
 
 impl Question {
     pub fn new(checker: &Checker, budget: &Budget) -> Result<Question, Error> {
+        let start = ThreadTime::now();
         let model = Arc::new(setup::without_script(checker.spec.frontend.lower(&checker.request, budget)?, budget)?);
         refuse_unsupported(&model)?;
         let program = Arc::new(Program::new(model.clone()));
         Ok(Question {
             spec: checker.spec.clone(),
             request: Some(checker.request.clone()),
+            loading: checker.spec.loading + start.elapsed(),
             false_assumptions: assumptions::warnings(&program, budget),
             program,
             deadlock: deadlock_of(checker, &model),

@@ -3,8 +3,9 @@
 use super::Question;
 use crate::engine::{Task, Verdict};
 use crate::progress::Tracker;
-use crate::{Checker, Error, Outcome, Report};
-use bmc_ir::{Budget, Finding, Sources, Stop};
+use crate::stats::peak_memory;
+use crate::{Checker, Error, Outcome, Report, Stats};
+use bmc_ir::{Budget, Finding, Sources, Stop, Trace};
 use std::num::NonZero;
 use std::sync::Arc;
 use std::thread::available_parallelism;
@@ -103,7 +104,11 @@ impl Checker {
             invariants: task.model.invariants.iter().map(|invariant| invariant.name.clone()).collect(),
             false_assumptions: question.false_assumptions.clone(),
             states: record.states,
-            depths: record.history,
+            stats: Stats {
+                loading: question.loading,
+                depths: record.depths(outcome.trace().map(Trace::steps)),
+                peak_memory: peak_memory(),
+            },
             elapsed: start.elapsed(),
             sources: task.model.sources.clone(),
             checked: match outcome {
@@ -149,7 +154,7 @@ pub(crate) fn stopped_early(reason: Stop, start: Instant) -> Report {
         invariants: Vec::new(),
         false_assumptions: Vec::new(),
         states: None,
-        depths: Vec::new(),
+        stats: Stats::default(),
         elapsed: start.elapsed(),
         sources: Sources::default(),
         checked: None,

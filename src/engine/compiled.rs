@@ -69,6 +69,7 @@ fn run(task: &Task, seat: Seat, purpose: Purpose, methods: &[Entry<Method>]) -> 
         let (round, (sender, outcomes)) = (CancelOnDrop(task.budget.child(None)), mpsc::channel());
         for &Entry { name, role, weight, delay, run: method } in methods {
             let (search, task, sender) = (search.clone(), task.clone(), sender.clone());
+            task.progress.compiled_for(name);
             turn.spawn(pacer.share(name, role, weight), delay, &round.0, move |budget, _| {
                 _ = sender.send(search_with(name, method, &search, &Task { budget, ..task }))
             });

@@ -2,6 +2,7 @@
 
 mod command;
 mod coverage;
+mod encodings;
 mod evaluation;
 mod explaining;
 mod library;
@@ -35,6 +36,7 @@ fn main() {
         evaluation::trials(),
         explaining::trials(),
         coverage::trials(),
+        encodings::trials(),
         library::trials(),
         printing::trials(),
         random::trials(),

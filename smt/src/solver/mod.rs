@@ -58,8 +58,24 @@ pub struct Statistics {
     pub clauses: u64,
     /// Calls of [`Solver::check`].
     pub checks: u64,
-    /// The time spent translating terms and solving.
+    /// The CPU time spent translating terms and solving.
     pub time: Duration,
+}
+
+impl Statistics {
+    /// The name of the time among the [`figures`](Statistics::figures).
+    pub const NANOSECONDS: &str = "solver nanoseconds";
+
+    /// The figures by name, after the number of terms.
+    pub fn figures(&self, terms: &Terms) -> Vec<(&'static str, u64)> {
+        vec![
+            ("terms", terms.len() as u64),
+            ("variables", self.variables),
+            ("clauses", self.clauses),
+            ("checks", self.checks),
+            (Statistics::NANOSECONDS, self.time.as_nanos() as u64),
+        ]
+    }
 }
 
 /// An incremental solver. Every call must be given the same [`Terms`], which may grow in between.

@@ -4,7 +4,9 @@
 //! does not in 10 s, while small counters among many flags favour CaDiCaL. So there, a check that is harder than any
 //! before it passes between the two, with a growing limit on conflicts, and the one that answers keeps the lead.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
 
 use super::backend::{Backend, INTERRUPTED, Query, Refusal};
 use super::seat::{Engine, Seat, Stack};
@@ -124,7 +126,7 @@ impl Solver for Session {
     }
 
     fn check(&mut self, terms: &Terms, assumptions: &[Bool], effort: Option<u64>) -> Answer {
-        let start = Instant::now();
+        let start = ThreadTime::now();
         let answer = self.decide(terms, assumptions, effort);
         self.constraint = None;
         self.preferred.clear();

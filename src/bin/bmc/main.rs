@@ -10,6 +10,7 @@ mod files;
 mod options;
 mod sampling;
 mod session;
+mod stats;
 mod template;
 
 use clap::Parser;

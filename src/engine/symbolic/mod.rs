@@ -172,6 +172,8 @@ impl Run<'_> {
     fn found(&mut self, model: &Assignment, claim: Claim, failing: &[Branch]) -> Result<Verdict, Halt> {
         let mut witness = self.unrolling.witness(model)?;
         witness.picks.extend(self.unrolling.encoder.decode_failure(failing, model));
-        Ok(Verdict::Found { finding: confirm(self.task, &witness, claim)?, shortest: true })
+        let finding = confirm(self.task, &witness, claim)?;
+        self.task.progress.found(self.name, finding.trace().steps(), &self.unrolling.figures());
+        Ok(Verdict::Found { finding, shortest: true })
     }
 }

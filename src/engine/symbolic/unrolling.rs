@@ -187,14 +187,7 @@ impl Unrolling {
 
     /// The size of the formula and the work done so far.
     pub fn figures(&mut self) -> Vec<(&'static str, u64)> {
-        let statistics = self.session.borrow().solver.statistics();
-        vec![
-            ("terms", self.terms().len() as u64),
-            ("variables", statistics.variables),
-            ("clauses", statistics.clauses),
-            ("checks", statistics.checks),
-            ("solver microseconds", statistics.time.as_micros() as u64),
-        ]
+        self.session.borrow().solver.statistics().figures(self.encoder.terms())
     }
 }
 

@@ -107,7 +107,7 @@ fn steps_of_interest(system: &System, theme: Theme) -> Option<usize> {
     // A fault is the most interesting of all.
     let Ok(report) = attempt(|| Case::new("draw", system).reference()) else { return Some(usize::MAX) };
     match (report.outcome.verdict(), theme) {
-        ("ok", Theme::Invariants) => Some(report.depths.len() / 2),
+        ("ok", Theme::Invariants) => Some(report.stats.depths.len() / 2),
         ("violation", Theme::Invariants) | ("error", Theme::Undefined) | ("deadlock", Theme::Deadlock) => {
             report.steps()
         }

@@ -8,8 +8,8 @@ use crate::ending::Ending;
 use crate::files::{OutputFile, Series};
 use crate::options::{ModelOptions, SpecOptions};
 use crate::session::{Session, supervise};
-use crate::{coverage, diagnostics, explanation};
-use bmc::{Checker, Deadlock, Diagnostic, Engine, Error, Outcome, Progress, Report, SolverKind, Spec, Stage, Trace};
+use crate::{coverage, diagnostics, explanation, stats};
+use bmc::{Checker, Deadlock, Diagnostic, Engine, Error, Outcome, Report, SolverKind, Spec, Stage, Trace};
 use bmc::{Encoding, Explanation, Page};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::Value as Json;
@@ -82,7 +82,7 @@ pub struct Check {
     /// After ok, show the depth at which each action, branch and premise is first reached
     #[arg(long, help_heading = "Output", conflicts_with_all = ["all", "inductive_invariant"])]
     coverage: bool,
-    /// Show times and sizes for each depth
+    /// Show times, formula sizes and peak memory, depth by depth
     #[arg(long, help_heading = "Output")]
     stats: bool,
 }
@@ -177,7 +177,7 @@ impl Check {
             .field("config", spec.config_file().map(|path| path.display().to_string()))
             .field("states", report.states)
             .field("seconds", report.elapsed.as_secs_f64())
-            .field("stats", self.stats.then(|| Json::from_iter(report.depths.iter().map(depth_as_json))));
+            .field("stats", self.stats.then(|| stats::as_json(report)));
         if let Some(trace) = outcome.trace() {
             ending =
                 ending.field("shortest", report.shortest).field("counterexamples", 1).field("trace", self.itf(trace));
@@ -211,8 +211,8 @@ impl Check {
         }
         let config = spec.config_file().map(|path| format!("read the configuration {}", path.display()));
         let states = report.states.filter(|_| self.stats || self.engine == Engine::Explicit);
-        let depths = report.depths.iter().filter(|_| self.stats).map(depth_as_text);
-        let notes = config.into_iter().chain(states.map(|states| format!("distinct states: {states}"))).chain(depths);
+        let table = if self.stats { stats::as_lines(report) } else { Vec::new() };
+        let notes = config.into_iter().chain(states.map(|states| format!("distinct states: {states}"))).chain(table);
         notes.fold(ending, Ending::note)
     }
 }
@@ -220,17 +220,6 @@ impl Check {
 pub(super) fn fault(outcome: &Outcome) -> Option<Diagnostic> {
     let Outcome::Undefined { message, span, .. } = outcome else { return None };
     Some(Diagnostic::new(Stage::Other, *span, message))
-}
-
-fn depth_as_json(Progress { engine, depth, elapsed, figures, .. }: &Progress) -> Json {
-    let fixed =
-        [("depth", Json::from(*depth)), ("engine", (*engine).into()), ("seconds", elapsed.as_secs_f64().into())];
-    fixed.into_iter().chain(figures.iter().map(|(name, figure)| (*name, Json::from(*figure)))).collect()
-}
-
-fn depth_as_text(Progress { engine, depth, elapsed, figures, .. }: &Progress) -> String {
-    let figures: String = figures.iter().map(|(name, figure)| format!(", {name} {figure}")).collect();
-    format!("depth {depth} at {:.3} s by {engine}{figures}", elapsed.as_secs_f64())
 }
 
 fn encoding_parser() -> impl TypedValueParser<Value = Arc<dyn Encoding>> {
