@@ -19,6 +19,8 @@ pub struct Report {
     pub invariants: Vec<Text>,
     /// A warning for each Quint `assume` that is false or cannot be evaluated. The check went on without them.
     pub false_assumptions: Vec<Diagnostic>,
+    /// The names of the temporal properties that were checked.
+    pub temporal: Vec<Text>,
     /// The number of distinct states met, if an engine counted them.
     pub states: Option<u64>,
     /// Times, formula sizes and memory, depth by depth.
@@ -59,9 +61,9 @@ pub enum Outcome {
     },
     /// Nothing goes wrong at any depth.
     Proved,
-    /// An invariant is false at the end of the trace.
+    /// An invariant is false at the end of the trace, or the trace breaks a temporal property.
     Violated {
-        /// The invariant's name.
+        /// The property's name.
         property: Text,
         /// The counterexample.
         trace: Trace,
@@ -120,6 +122,12 @@ impl fmt::Display for Outcome {
         match self {
             Outcome::Holds { steps } => write!(f, "no counterexample within {}", count(*steps)),
             Outcome::Proved => write!(f, "no counterexample at any depth"),
+            Outcome::Violated { property, trace: trace @ Trace { loop_start: Some(start), .. } } => {
+                match trace.steps() {
+                    last if last == *start => write!(f, "{property} fails if state {last} repeats for ever"),
+                    last => write!(f, "{property} fails if states {start} to {last} repeat for ever"),
+                }
+            }
             Outcome::Violated { property, trace } => write!(f, "{property} fails {}", when(trace)),
             Outcome::Deadlocked { trace } => write!(f, "no action is enabled {}", when(trace)),
             Outcome::Undefined { message, position, trace, .. } => {

@@ -37,6 +37,9 @@ impl Checker {
                 return Ok(Counterexamples { report: stopped_early(reason, start), others: Vec::new(), stop: None });
             }
         };
+        if most > 1 {
+            question.refuse_temporal()?;
+        }
         let view = question.view(view.is_some())?;
         let report = checker.answer(question.clone(), None, start, budget.clone())?;
         let (mut others, mut stop) = (Vec::new(), None);
@@ -100,7 +103,7 @@ impl Enumeration<'_> {
         while let Some(properties) = executions.grow()? {
             let depth = self.views.len();
             let view = executions.unrolling.encoder.value(self.view, &executions.states[depth], None)?;
-            executions.require_capacity(view.1)?;
+            executions.unrolling.require_capacity(view.1)?;
             self.views.push(view);
             if depth == first.steps() {
                 self.exclude(executions, first)?;

@@ -55,6 +55,7 @@ impl Checker {
         let mut checker = self.clone();
         checker.request.temporal = Some(Vec::new());
         let question = super::Question::new(&checker, &budget)?;
+        question.refuse_temporal()?;
         let evaluator = || Evaluator::new(&question.program, budget.clone());
         let (nodes, edges) = Default::default();
         let mut search = Search { model: &question.model, judge: evaluator(), max_states, nodes, edges };

@@ -106,7 +106,8 @@ impl Checker {
         self
     }
 
-    /// Adds a temporal property. These cannot be checked, and [`Checker::run`] refuses them by name.
+    /// Adds a temporal property. Once one is given, those of the configuration are not checked, and behaviours
+    /// stutter only where they are stuck.
     pub fn temporal(mut self, property: impl Into<String>) -> Checker {
         self.request.temporal.get_or_insert_default().push(property.into());
         self

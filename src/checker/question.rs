@@ -2,9 +2,10 @@
 
 use super::{assumptions, setup};
 use crate::engine::Verdict;
+use crate::engine::temporal::is_trace_invariant;
 use crate::{Checker, Deadlock, Error, Spec};
 use bmc_eval::{Fault, Program};
-use bmc_ir::{Budget, Diagnostic, ExprKind, Finding, Model, Property, Rejection, Request, Span, Stage, Trace};
+use bmc_ir::{Budget, Diagnostic, Finding, Model, Property, Rejection, Request, Span, Stage, Trace};
 use cpu_time::ThreadTime;
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,7 +29,6 @@ impl Question {
     pub fn new(checker: &Checker, budget: &Budget) -> Result<Question, Error> {
         let start = ThreadTime::now();
         let model = Arc::new(setup::without_script(checker.spec.frontend.lower(&checker.request, budget)?, budget)?);
-        refuse_unsupported(&model)?;
         let program = Arc::new(Program::new(model.clone()));
         Ok(Question {
             spec: checker.spec.clone(),
@@ -53,6 +53,18 @@ impl Question {
             request: None,
             ..self
         }
+    }
+
+    /// For work that looks at single states and steps only.
+    pub fn refuse_temporal(&self) -> Result<(), Rejection> {
+        let Model { temporal, invariants, sources, .. } = &*self.model;
+        let refuse = |Property { name, expr }: &Property| {
+            Diagnostic::new(Stage::Other, expr.span(), format!("`{name}` is about whole behaviours"))
+                .with_help("only a plain check supports temporal properties and trace invariants")
+        };
+        let over_traces = invariants.iter().filter(|invariant| is_trace_invariant(invariant));
+        let diagnostics: Vec<_> = temporal.iter().chain(over_traces).map(refuse).collect();
+        if diagnostics.is_empty() { Ok(()) } else { Err(Rejection { sources: sources.clone(), diagnostics }) }
     }
 
     pub fn is_asked_by(&self, checker: &Checker) -> bool {
@@ -92,16 +104,4 @@ impl Question {
 
 fn deadlock_of(checker: &Checker, model: &Model) -> Deadlock {
     checker.deadlock.unwrap_or(if model.checks_deadlock { Deadlock::AnyState } else { Deadlock::Off })
-}
-
-fn refuse_unsupported(model: &Model) -> Result<(), Rejection> {
-    let over_traces = model.invariants.iter().filter(|invariant| matches!(invariant.expr.kind(), ExprKind::Lambda(..)));
-    let unsupported = model.temporal.iter().map(|property| ("temporal property", property));
-    let unsupported = unsupported.chain(over_traces.map(|invariant| ("trace invariant", invariant)));
-    let refuse = |(what, Property { name, expr }): (&str, &Property)| {
-        Diagnostic::new(Stage::Other, expr.span(), format!("the {what} `{name}` cannot be checked"))
-            .with_help("only state and action invariants are supported")
-    };
-    let diagnostics: Vec<_> = unsupported.map(refuse).collect();
-    if diagnostics.is_empty() { Ok(()) } else { Err(Rejection { sources: model.sources.clone(), diagnostics }) }
 }

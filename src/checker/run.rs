@@ -1,7 +1,7 @@
 //! From a checker's options to an engine's task, and from its verdict to a report.
 
 use super::Question;
-use crate::engine::{Task, Verdict};
+use crate::engine::{Task, Verdict, temporal};
 use crate::progress::Tracker;
 use crate::stats::peak_memory;
 use crate::{Checker, Error, Outcome, Report, Stats};
@@ -94,7 +94,7 @@ impl Checker {
         let verdict = if self.bound.is_some() && checked >= self.bound {
             Verdict::Holds
         } else {
-            question.check_assumptions(&task.budget).unwrap_or_else(|| self.engine.check(&task))
+            question.check_assumptions(&task.budget).map_or_else(|| temporal::check(self.engine, &task), Ok)?
         };
         let shortest = !matches!(verdict, Verdict::Found { shortest: false, .. });
         let outcome = outcome(verdict, &question, &task)?;
@@ -103,6 +103,7 @@ impl Checker {
             shortest,
             invariants: task.model.invariants.iter().map(|invariant| invariant.name.clone()).collect(),
             false_assumptions: question.false_assumptions.clone(),
+            temporal: task.model.temporal.iter().map(|property| property.name.clone()).collect(),
             states: record.states,
             stats: Stats {
                 loading: question.loading,
@@ -153,6 +154,7 @@ pub(crate) fn stopped_early(reason: Stop, start: Instant) -> Report {
         shortest: true,
         invariants: Vec::new(),
         false_assumptions: Vec::new(),
+        temporal: Vec::new(),
         states: None,
         stats: Stats::default(),
         elapsed: start.elapsed(),

@@ -10,6 +10,7 @@ mod pace;
 mod portfolio;
 pub(crate) mod symbolic;
 mod techniques;
+pub(crate) mod temporal;
 mod turns;
 
 pub use techniques::Techniques;

@@ -1,5 +1,5 @@
-\* check --config=action_property_order_A.cfg => rejected
-\* check --config=action_property_order_B.cfg => rejected
+\* check --config=action_property_order_A.cfg => violation 2
+\* check --config=action_property_order_B.cfg => violation 2
 ---- MODULE action_property_order ----
 EXTENDS Integers
 VARIABLES a, b

@@ -1,4 +1,4 @@
-\* check --temporal=Prop --length=8 --no-deadlock => rejected
+\* check --temporal=Prop --length=8 --no-deadlock => violation 3
 ---- MODULE always_without_a_loop ----
 EXTENDS Integers
 

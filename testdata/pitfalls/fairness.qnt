@@ -1,5 +1,5 @@
-// check --temporal=weak => rejected
-// check --temporal=strong => rejected
+// check --temporal=weak => violation 1
+// check --temporal=strong => ok
 module fairness {
   var open: bool
   var done: bool

@@ -1,7 +1,7 @@
-\* check --config=fairness_unfair_opens.cfg => rejected
-\* check --config=fairness_weak_opens.cfg => rejected
-\* check --config=fairness_weak_finishes.cfg => rejected
-\* check --config=fairness_strong_finishes.cfg => rejected
+\* check --config=fairness_unfair_opens.cfg => violation 0
+\* check --config=fairness_weak_opens.cfg => ok
+\* check --config=fairness_weak_finishes.cfg => violation 1
+\* check --config=fairness_strong_finishes.cfg => ok
 ---- MODULE fairness ----
 VARIABLES open, done
 vars == <<open, done>>

@@ -1,5 +1,5 @@
-\* check --config=two_bits_right.cfg => rejected
-\* check --config=two_bits_broken.cfg => rejected
+\* check --config=two_bits_right.cfg => ok
+\* check --config=two_bits_broken.cfg => violation 2
 ---- MODULE two_bits ----
 EXTENDS Integers
 CONSTANT Carry

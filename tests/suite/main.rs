@@ -5,6 +5,7 @@ mod coverage;
 mod encodings;
 mod evaluation;
 mod explaining;
+mod lassos;
 mod library;
 mod printing;
 mod random;
@@ -37,6 +38,7 @@ fn main() {
         explaining::trials(),
         coverage::trials(),
         encodings::trials(),
+        lassos::trials(),
         library::trials(),
         printing::trials(),
         random::trials(),

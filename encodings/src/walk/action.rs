@@ -60,20 +60,21 @@ fn picks_within(action: &Action) -> u32 {
 impl Walker {
     /// The paths through an action from the current state, or through an initial condition when there is none.
     pub fn paths(&mut self, action: &Action, picks: Picks) -> Walked<Vec<Path>> {
-        let mut paths = self.paths_in(action, &Scope::default(), picks)?;
+        let mut paths = self.paths_in(action, &Scope::default(), picks, 0)?;
         if !self.picks_numbers && picks == Picks::AsEncoded && self.inputs.iter().any(|input| input.num().is_some()) {
             self.picks_numbers = true;
             self.inputs.clear();
-            paths = self.paths_in(action, &Scope::default(), picks)?;
+            paths = self.paths_in(action, &Scope::default(), picks, 0)?;
         }
         self.values.check().map(|()| paths)
     }
 
-    fn paths_in(&mut self, action: &Action, scope: &Scope, picks: Picks) -> Walked<Vec<Path>> {
+    /// The next state has room for `extra` more variables.
+    fn paths_in(&mut self, action: &Action, scope: &Scope, picks: Picks, extra: usize) -> Walked<Vec<Path>> {
         let variables = self.program.model().variables.iter().enumerate();
         let kept = variables
             .map(|(at, variable)| self.current.as_ref().filter(|_| variable.frozen).and_then(|frame| frame.values[at]));
-        let next = self.frame(kept.collect());
+        let next = self.frame(kept.chain(std::iter::repeat_n(None, extra)).collect());
         let start = Path {
             guard: Bool::TRUE,
             undefined: Bool::FALSE,
@@ -94,7 +95,7 @@ impl Walker {
         let (outer_current, outer_next, outer_reads) = (self.current.clone(), self.next.clone(), self.reads);
         self.current.get_or_insert_with(|| outer_next.clone());
         let some = self.for_some_inputs(|walker| {
-            let paths = walker.paths_in(&action, scope, Picks::Expanded)?;
+            let paths = walker.paths_in(&action, scope, Picks::Expanded, walker.program.model().hypothetical.len())?;
             let end =
                 |path: &Path| walker.values.provided(path.guard, Eval { value: Bool::TRUE, undefined: path.undefined });
             let ends: Vec<_> = paths.iter().map(end).collect();

@@ -42,6 +42,9 @@ pub struct Model {
     pub name: Text,
     /// The state.
     pub variables: Vec<Variable>,
+    /// Variables that only have a next value, and only under [`Op::Enabled`](crate::Op::Enabled). Their ids follow
+    /// those of the state.
+    pub hypothetical: Vec<Text>,
     /// Operators that expressions call.
     pub definitions: Vec<Definition>,
     /// The name of each local.
@@ -64,6 +67,8 @@ pub struct Model {
     pub temporal: Vec<Property>,
     /// Temporal formulas that the spec assumes of behaviours.
     pub fairness: Vec<Expr>,
+    /// The expressions that were written as `[A]_v`, and so are true of a step that changes nothing.
+    pub or_unchanged: Vec<Expr>,
     /// Whether behaviours may repeat any state, as under a TLC configuration.
     pub stutters: bool,
     /// Whether a stuck state is a finding unless the user says otherwise.
@@ -83,6 +88,7 @@ impl Model {
             dialect,
             name,
             variables: Vec::new(),
+            hypothetical: Vec::new(),
             definitions: Vec::new(),
             locals: Vec::new(),
             assumptions: Vec::new(),
@@ -94,6 +100,7 @@ impl Model {
             constraints: Vec::new(),
             temporal: Vec::new(),
             fairness: Vec::new(),
+            or_unchanged: Vec::new(),
             stutters: false,
             checks_deadlock: false,
             expressions: Vec::new(),

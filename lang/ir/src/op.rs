@@ -122,7 +122,8 @@ pub enum Op {
     Always,
     /// `(formula)`.
     Eventually,
-    /// `(action)`, which already includes the condition that its subscript changes.
+    /// `(action)`, which already includes the condition that its subscript changes. In `(action, other)`, the second
+    /// says when the first counts as enabled.
     WeakFair,
     /// `(action)`, as for [`Op::WeakFair`].
     StrongFair,

@@ -79,7 +79,7 @@ pub struct ModelOptions {
     /// Invariants, separated by commas [default: the declared ones]
     #[arg(long, visible_alias = "inv", value_name = "EXPR")]
     invariant: Vec<String>,
-    /// Temporal properties, which are refused by name
+    /// Temporal properties to check [default: the configuration's]
     #[arg(long, value_name = "EXPR")]
     temporal: Vec<String>,
 }

@@ -121,7 +121,7 @@ impl<'a> Search<'a> {
         for (goal, observation) in &self.targets.observations {
             if let Some((state, next)) = frames(observation) {
                 let condition = executions.unrolling.encoder.condition(observation, state, next)?;
-                executions.require_capacity(condition.undefined)?;
+                executions.unrolling.require_capacity(condition.undefined)?;
                 reached[*goal] = condition.holds;
             }
         }
@@ -146,7 +146,7 @@ impl<'a> Search<'a> {
 
     fn reach_values(&mut self, executions: &mut Executions, view: &Expr, depth: usize) -> Result<(), Halt> {
         let (value, undefined) = executions.unrolling.encoder.value(view, &executions.states[depth], None)?;
-        executions.require_capacity(undefined)?;
+        executions.unrolling.require_capacity(undefined)?;
         let mut is_new = vec![!undefined];
         loop {
             if self.values.len() > MOST_VIEW_VALUES {

@@ -76,6 +76,7 @@ impl Checker {
         let mut checker = self.clone();
         checker.request.observations.clone_from(&sampling.observations);
         let question = Question::new(&checker, &budget)?;
+        question.refuse_temporal()?;
         let (model, bound) = (&question.model, self.bound.unwrap_or(usize::MAX));
         let job =
             Job { question: &question, sampling, bound, budget: &budget, next: 0.into(), end: sampling.samples.into() };

@@ -9,12 +9,13 @@ mod store;
 mod suspect;
 mod worker;
 
+pub(crate) use store::Store;
+
 use super::{Deadlock, Task, Verdict};
 use bmc_eval::Claim;
 use bmc_ir::Stop;
 use pool::Pool;
 use std::ops::Range;
-use store::Store;
 use suspect::{Best, Suspect};
 
 pub(crate) fn check(task: &Task) -> Verdict {

@@ -60,8 +60,13 @@ impl Store {
         path
     }
 
-    /// Puts a state in the batch, unless it is stored already.
-    pub fn offer(&self, state: impl Iterator<Item = impl Borrow<Value>>, parent: Option<usize>, batch: &mut Batch) {
+    /// Puts a state in the batch, unless it is stored already. Then it gives its number.
+    pub fn offer(
+        &self,
+        state: impl Iterator<Item = impl Borrow<Value>>,
+        parent: Option<usize>,
+        batch: &mut Batch,
+    ) -> Option<usize> {
         let start = batch.cells.len();
         let before = parent.map(|parent| self.row(parent));
         for (at, (value, column)) in state.zip(&self.columns).enumerate() {
@@ -74,11 +79,13 @@ impl Store {
                 NONE
             }));
         }
-        if self.contains(&batch.cells[start..]) {
+        let known = self.find(&batch.cells[start..]);
+        if known.is_some() {
             batch.cells.truncate(start);
         } else {
             batch.parents.push(parent.map_or(NONE, |parent| parent as u32));
         }
+        known
     }
 
     /// Adds the states of a batch in order.
@@ -94,7 +101,7 @@ impl Store {
         }
         for (at, parent) in parents.into_iter().enumerate() {
             let new = row(&cells, width, at);
-            if !self.contains(new) {
+            if self.find(new).is_none() {
                 let rehash = |state: &u32| FxBuildHasher.hash_one(row(&self.cells, width, *state as usize));
                 self.index.insert_unique(FxBuildHasher.hash_one(new), self.parents.len() as u32, rehash);
                 self.cells.extend(new);
@@ -102,6 +109,15 @@ impl Store {
             }
         }
         Ok(())
+    }
+
+    /// The number of a state, which is added if it is new.
+    pub fn number(&mut self, state: &[Value], parent: Option<usize>) -> Result<usize, Stop> {
+        let mut batch = Batch::default();
+        match self.offer(state.iter(), parent, &mut batch) {
+            Some(known) => Ok(known),
+            None => self.add(batch).map(|()| self.len() - 1),
+        }
     }
 
     /// Lets every stored state be added once more, under a new number.
@@ -113,7 +129,9 @@ impl Store {
         row(&self.cells, self.columns.len(), state)
     }
 
-    fn contains(&self, wanted: &[u32]) -> bool {
-        self.index.find(FxBuildHasher.hash_one(wanted), |state| self.row(*state as usize) == wanted).is_some()
+    fn find(&self, wanted: &[u32]) -> Option<usize> {
+        self.index
+            .find(FxBuildHasher.hash_one(wanted), |state| self.row(*state as usize) == wanted)
+            .map(|state| *state as usize)
     }
 }

@@ -46,7 +46,7 @@ impl Executions<'_> {
         self.unrolling.assert(self.inside);
         let ways = self.unrolling.encoder.transition(action, self.states.last(), Picks::AsEncoded)?;
         let undefined = ways.undefined(self.unrolling.terms());
-        self.require_capacity(undefined)?;
+        self.unrolling.require_capacity(undefined)?;
         let state = self.unrolling.extend(ways.branches)?;
         if self.unrolling.find(&[])?.is_none() {
             return Ok(None);
@@ -55,17 +55,9 @@ impl Executions<'_> {
             Some(before) => self.unrolling.properties(before, &state)?,
             None => self.unrolling.encoder.properties(&state, None)?,
         };
-        self.require_capacity(properties.undefined)?;
+        self.unrolling.require_capacity(properties.undefined)?;
         self.inside = properties.inside;
         self.states.push(state);
         Ok(Some(properties))
-    }
-
-    /// Asks for a new start with more capacity, if a lack of it may be what makes something undefined.
-    pub fn require_capacity(&mut self, undefined: Bool) -> Result<(), Halt> {
-        if self.unrolling.encoder.is_truncated() && self.unrolling.find(&[undefined])?.is_some() {
-            return Err(Halt::Unconfirmed("a recursion or range was cut short".to_owned()));
-        }
-        Ok(())
     }
 }

@@ -17,7 +17,7 @@ use bmc_smt::{Assignment, Bool};
 /// How far an unbounded recursion or range is followed at most.
 const MOST_CAPACITY: usize = 4096;
 /// The conflicts spent on showing that all executions have ended.
-const EFFORT_TO_END: u64 = 200;
+pub(crate) const EFFORT_TO_END: u64 = 200;
 
 /// Reports its depths under `name`.
 pub(crate) fn check(task: &Task, name: &'static str) -> Verdict {

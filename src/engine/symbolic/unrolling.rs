@@ -146,6 +146,14 @@ impl Unrolling {
         self.session.borrow_mut().solver.check(self.encoder.terms(), goals, Some(effort)) == Answer::Unsat
     }
 
+    /// Asks for a new start with more capacity, if a lack of it may be what makes something undefined.
+    pub fn require_capacity(&mut self, undefined: Bool) -> Result<(), Halt> {
+        if self.encoder.is_truncated() && self.find(&[undefined])?.is_some() {
+            return Err(Halt::Unconfirmed("a recursion or range was cut short".to_owned()));
+        }
+        Ok(())
+    }
+
     /// An execution that meets `condition` and whose last state has no successor under any picks.
     pub fn find_stuck(&mut self, step: &Transition, condition: Bool) -> Result<Option<Assignment>, Halt> {
         let enabled = step.enabled(self.terms());

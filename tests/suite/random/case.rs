@@ -76,15 +76,22 @@ impl Case {
             files.iter().fold(Loader::new(), |loader, (name, text)| loader.file(name, text)).load(&files[0].0)?;
         let deadlock = if self.system.checks_deadlock { Deadlock::AnyState } else { Deadlock::Off };
         let checker = Checker::new(&spec).max_steps(self.system.bound).deadlock(deadlock);
+        let checker = self.temporal().fold(checker, Checker::temporal);
         Ok(checker.threads(NonZero::<usize>::MIN).timeout(PATIENCE))
+    }
+
+    fn temporal(&self) -> impl Iterator<Item = &str> {
+        let named = self.system.definitions.iter().filter(|definition| definition.role == Role::Temporal);
+        named.map(|definition| &*definition.name)
     }
 
     /// Names and texts, the spec first. With an answer, the spec starts with the line that `testdata` expects.
     pub fn files(&self, answer: Option<&str>) -> Vec<(String, String)> {
         let System { bound, checks_deadlock, .. } = self.system;
         let deadlock = if checks_deadlock { "--deadlock" } else { "--no-deadlock" };
+        let flags = self.temporal().fold(deadlock.to_owned(), |flags, name| format!("{flags} --temporal={name}"));
         let comment = self.either("//", "\\*");
-        let header = answer.map(|answer| format!("{comment} check --max-steps={bound} {deadlock} => {answer}\n"));
+        let header = answer.map(|answer| format!("{comment} check --max-steps={bound} {flags} => {answer}\n"));
         let (name, header) = (&self.name, header.unwrap_or_default());
         let definitions: String = self.system.definitions.iter().map(|definition| self.text_of(definition)).collect();
         let used = PRELUDE.iter().filter(|(name, ..)| definitions.contains(name));
@@ -101,7 +108,11 @@ impl Case {
 
     fn text_of(&self, Definition { role, name, param, body }: &Definition) -> String {
         let head = param.iter().fold(name.clone(), |name, param| format!("{name}({param})"));
-        let qualifier = if *role == Role::Action { "action" } else { "invariant" };
+        let qualifier = match role {
+            Role::Action => "action",
+            Role::Temporal => "temporal",
+            _ => "invariant",
+        };
         let body = body.text();
         self.either(format!("  {qualifier} {head} = {body}\n"), format!("{head} == {body}\n"))
     }
@@ -121,7 +132,8 @@ impl Case {
 
     fn configuration(&self) -> String {
         let lines = self.system.definitions.iter().filter_map(|Definition { role, name, .. }| match role {
-            Role::Action => None,
+            Role::Action | Role::Temporal => None,
+            Role::Property => Some(format!("PROPERTY {name}\n")),
             Role::Invariant => Some(format!("INVARIANT {name}\n")),
             Role::Constraint => Some(format!("CONSTRAINT {name}\n")),
             Role::ActionConstraint => Some(format!("ACTION_CONSTRAINT {name}\n")),

@@ -21,6 +21,7 @@ pub enum Theme {
     Invariants,
     Undefined,
     Deadlock,
+    Temporal,
     /// The value of one large expression, for every choice of its inputs.
     Values,
 }

@@ -27,9 +27,9 @@ const DEFAULT_SPECS: u64 = 40;
 /// How many simpler systems to try for one failure.
 const SHRINK_ATTEMPTS: usize = 600;
 /// An odd number of them, so that each meets both languages.
-const THEMES: [Theme; 7] = {
+const THEMES: [Theme; 9] = {
     use Theme::*;
-    [Invariants, Values, Undefined, Invariants, Values, Deadlock, Invariants]
+    [Invariants, Values, Undefined, Invariants, Values, Deadlock, Invariants, Temporal, Temporal]
 };
 const DRAWS: u64 = 64;
 const MOST_FAILURES: usize = 8;
@@ -40,7 +40,7 @@ pub fn trials() -> Vec<Trial> {
         .into()
 }
 
-fn setting(name: &str, default: u64) -> u64 {
+pub fn setting(name: &str, default: u64) -> u64 {
     env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
 }
 
@@ -107,10 +107,10 @@ fn steps_of_interest(system: &System, theme: Theme) -> Option<usize> {
     // A fault is the most interesting of all.
     let Ok(report) = attempt(|| Case::new("draw", system).reference()) else { return Some(usize::MAX) };
     match (report.outcome.verdict(), theme) {
-        ("ok", Theme::Invariants) => Some(report.stats.depths.len() / 2),
-        ("violation", Theme::Invariants) | ("error", Theme::Undefined) | ("deadlock", Theme::Deadlock) => {
-            report.steps()
-        }
+        ("ok", Theme::Invariants | Theme::Temporal) => Some(report.stats.depths.len() / 2),
+        ("violation", Theme::Invariants | Theme::Temporal)
+        | ("error", Theme::Undefined)
+        | ("deadlock", Theme::Deadlock) => report.steps(),
         _ => None,
     }
 }

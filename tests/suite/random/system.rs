@@ -32,6 +32,10 @@ pub enum Role {
     Invariant,
     Constraint,
     ActionConstraint,
+    /// A temporal property in the configuration.
+    Property,
+    /// One that is given by name.
+    Temporal,
 }
 
 /// Random predicates mostly fail at once or never. This invariant fails late, and only on one exact value.
@@ -101,6 +105,9 @@ impl System {
         if (theme == Theme::Invariants && target.is_none()) || generator.chance(0.2) {
             definitions.push(Definition::new(Role::Invariant, "holds", generator.lenient(&variables)));
         }
+        if theme == Theme::Temporal {
+            definitions.push(generator.temporal_property(&variables, &calls));
+        }
         let bound = generator.random.random_range(3..=6);
         System {
             dialect: generator.dialect,
@@ -108,7 +115,8 @@ impl System {
             definitions,
             target,
             bound,
-            checks_deadlock: theme == Theme::Deadlock || generator.chance(0.4),
+            checks_deadlock: theme == Theme::Deadlock
+                || generator.chance(if theme == Theme::Temporal { 0.1 } else { 0.4 }),
         }
     }
 
@@ -196,6 +204,33 @@ impl Generator {
             Definition::new(Role::Invariant, "whenEnabled", Tree::new(Head::Bool, template, enabled)),
         ];
         properties.into_iter().filter(|_| self.chance(0.15)).collect()
+    }
+
+    fn temporal_property(&mut self, variables: &[Name], calls: &[Tree]) -> Definition {
+        const GOALS: [(&str, &str); 6] = [
+            ("eventually($0 and $1)", "<>($0 /\\ $1)"),
+            ("always(eventually($0))", "[]<>$0"),
+            ("eventually(always($0))", "<>[]$0"),
+            ("leadsTo($0, $1)", "$0 ~> $1"),
+            ("always($0 implies always($1))", "[]($0 => []$1)"),
+            ("always(eventually($0)) implies always(orKeep($2, STATE))", "[]<>$0 => [][$2]_STATE"),
+        ];
+        const PREMISES: [(&str, &str); 3] = [
+            ("true", "TRUE"),
+            ("weakFair(step, STATE)", "WF_STATE(Next)"),
+            ("weakFair(step, STATE) and strongFair($2, STATE)", "WF_STATE(Next) /\\ SF_STATE($2)"),
+        ];
+        let [premise, goal] = [&PREMISES[..], &GOALS].map(|forms| {
+            let (quint, tla) = *forms.choose(&mut self.random).expect("forms");
+            self.either(quint, tla)
+        });
+        let names = variables.iter().map(|variable| &*variable.text).collect::<Vec<_>>().join(", ");
+        let state = self.either("Tup(_)", "<<_>>").replace('_', &names);
+        let template = format!("(({premise}) {} ({goal}))", self.either("implies", "=>")).replace("STATE", &state);
+        let call = calls.choose(&mut self.random).expect("a step has an action").clone();
+        let parts = [self.predicate(variables, 2), self.predicate(variables, 2), call];
+        let role = if self.dialect == Dialect::Tla && self.chance(0.5) { Role::Property } else { Role::Temporal };
+        Definition::new(role, "lives", Tree::new(Head::Bool, template, parts))
     }
 
     fn target(&mut self, variables: &[Name]) -> Target {

@@ -151,7 +151,9 @@ impl<'p> Machine<'p> {
 
     #[cold]
     fn about(&self, variable: usize, prime: &str, complaint: &str) -> Error {
-        Error::undefined(format!("`{}{prime}` {complaint}", self.program.model().variables[variable].name), &[])
+        let model = self.program.model();
+        let mut names = model.variables.iter().map(|variable| &variable.name).chain(&model.hypothetical);
+        Error::undefined(format!("`{}{prime}` {complaint}", names.nth(variable).map_or("", |name| name)), &[])
     }
 
     /// Runs one more level of a recursion.

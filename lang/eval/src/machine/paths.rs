@@ -126,7 +126,7 @@ impl Machine<'_> {
         if self.initial {
             return self.fork(&self.visible_state()).enabled(acts, env);
         }
-        let outer = self.next.replace(vec![Target::Unset; self.state.len()]);
+        let outer = self.next.replace(vec![Target::Unset; self.state.len() + self.program.model().hypothetical.len()]);
         let mut undefined = None;
         let flow = self.walk(acts, env, Guide::ANY, &mut |path| match &path.error {
             Some(error) => {
@@ -265,7 +265,7 @@ impl Walk<'_, '_> {
         {
             return Ok(false);
         }
-        let target = match machine.state[variable].as_ref().is_some_and(|old| old.is_same(&value)) {
+        let target = match machine.state.get(variable).and_then(Option::as_ref).is_some_and(|old| old.is_same(&value)) {
             true => Target::Kept,
             false => Target::Value(ops::stored(value, machine).map_err(|error| error.at(code.span))?),
         };

@@ -301,7 +301,9 @@ impl<'s> Lowerer<'s> {
             (self.expr(action, frame)?, self.primed(subscript, frame)?, self.expr(subscript, frame)?);
         let unchanged = self.unchanged(&after, &before)?;
         if builtin == Builtin::OrKeep {
-            return Ok(Expr::op(Op::Or, [action, unchanged], span));
+            let either = Expr::op(Op::Or, [action, unchanged], span);
+            self.model.or_unchanged.push(either.clone());
+            return Ok(either);
         }
         let changes = Expr::op(Op::And, [action, Expr::op(Op::Not, [unchanged], span)], span);
         Ok(match builtin {

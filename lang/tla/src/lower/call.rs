@@ -109,7 +109,9 @@ impl<'a> Lowerer<'a> {
             Mode { initial: mode.initial && !mode.operand, operand: mode.operand && mode.primed, worlds: 0, ..mode };
         let key =
             Key { symbol: closure.definition.head.symbol, context, pointwise: closure.pointwise, mode: Some(mode) };
-        let id = match self.shared.get(&Key { mode: None, ..key }).or_else(|| self.shared.get(&key)) {
+        // A variable that was replaced by a constant is no constant to the ENABLED of its own module.
+        let constant = self.shared.get(&Key { mode: None, ..key }).filter(|_| mode.asking.is_none());
+        let id = match constant.or_else(|| self.shared.get(&key)) {
             Some(&id) => id,
             None => self.define(closure, key, mode)?,
         };

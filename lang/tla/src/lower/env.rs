@@ -17,6 +17,19 @@ pub struct Mode {
     pub operand: bool,
     /// How many ENABLED and temporal operators enclose this. Each looks at other states than those outside it.
     pub worlds: u16,
+    /// The instance in whose module the innermost ENABLED was written. That ENABLED asks for next values of the
+    /// module's own variables, whatever is substituted for them.
+    pub asking: Option<InstanceId>,
+}
+
+/// Tells an `INSTANCE` from the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct InstanceId(usize);
+
+impl InstanceId {
+    pub fn of(context: &Context) -> InstanceId {
+        InstanceId(std::ptr::from_ref(context.instance).addr())
+    }
 }
 
 impl Mode {

@@ -72,7 +72,9 @@ impl<'a> Lowerer<'a> {
 
     fn declared_type(&self, expr: &Expr) -> Option<&Type> {
         match expr.kind() {
-            ExprKind::Var(variable) | ExprKind::Next(variable) => Some(&self.model.variables[variable.0 as usize].hint),
+            ExprKind::Var(variable) | ExprKind::Next(variable) => {
+                Some(&self.model.variables.get(variable.0 as usize)?.hint)
+            }
             ExprKind::Op(Op::Get, args) => match args[1].kind() {
                 ExprKind::Const(key) => part(self.declared_type(&args[0])?, key),
                 _ => part(self.declared_type(&args[0])?, &ANY_KEY),

@@ -35,6 +35,8 @@ struct Lowerer<'a> {
     model: Model,
     /// The root module's variables, and the constants that are frozen variables.
     variables: Map<Symbol, VarId>,
+    /// The variables of instances that are primed under their own ENABLED.
+    hypothetical: Map<Symbol, VarId>,
     overrides: Map<Symbol, overrides::Override<'a>>,
     /// The number of each closed context, by that of the enclosing one and its instance.
     contexts: Map<(u32, Symbol), u32>,

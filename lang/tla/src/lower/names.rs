@@ -1,6 +1,6 @@
 //! Follows a name through instances, substitutions and overrides to what it stands for.
 
-use super::env::{Closure, Context, Env, Frame, Lowered, Mode, Source};
+use super::env::{Closure, Context, Env, Frame, InstanceId, Lowered, Mode, Source};
 use super::overrides::Replacement;
 use super::{Lowerer, is_trivial};
 use crate::primitive::Primitive;
@@ -33,6 +33,9 @@ pub fn plain_use(node: &Node) -> Option<&Use> {
 
 impl<'a> Lowerer<'a> {
     pub(super) fn used(&mut self, used: &'a Use, env: &Env<'a>, mode: Mode, span: Span) -> Fallible<Expr> {
+        if let Some(symbol) = self.asked_variable(used, env, mode) {
+            return Ok(self.hypothetical(symbol, span));
+        }
         let mut frames = Vec::new();
         let mut place = env.clone();
         for (instance, args) in &used.route {
@@ -58,6 +61,30 @@ impl<'a> Lowerer<'a> {
         let is_next = mode.primed && !self.model.variables[variable.0 as usize].frozen;
         self.reach(if is_next { Level::Action } else { Level::State });
         Expr::new(if is_next { ExprKind::Next(variable) } else { ExprKind::Var(variable) }, span)
+    }
+
+    /// The variable that a name stands for, if it is primed under an ENABLED of its own module.
+    pub(super) fn asked_variable(&self, used: &Use, env: &Env<'a>, mode: Mode) -> Option<Symbol> {
+        let asking = mode.asking.filter(|_| mode.primed)?;
+        let (mut symbol, mut place) = (used.symbol, env);
+        while matches!(self.catalog[symbol].meaning, Meaning::Variable(_)) {
+            let (definition, context) = substitution(symbol, place)?;
+            if InstanceId::of(context) == asking {
+                return Some(symbol);
+            }
+            (symbol, place) = (plain_use(&definition.body)?.symbol, &context.outer);
+        }
+        None
+    }
+
+    fn hypothetical(&mut self, symbol: Symbol, span: Span) -> Expr {
+        let (model, name) = (&mut self.model, &self.catalog[symbol].name.text);
+        let variable = *self.hypothetical.entry(symbol).or_insert_with(|| {
+            model.hypothetical.push(name.clone());
+            VarId((model.variables.len() + model.hypothetical.len() - 1) as u32)
+        });
+        self.reach(Level::Action);
+        Expr::new(ExprKind::Next(variable), span)
     }
 
     /// Moves `place` into an instance. If that has parameters, their frame is returned, for the caller to close.
@@ -100,11 +127,12 @@ impl<'a> Lowerer<'a> {
 
     fn target(&mut self, symbol: Symbol, place: &Env<'a>, span: Span) -> Fallible<Target<'a>> {
         let entry = &self.catalog[symbol];
-        if let Some((definition, outer)) = entry.is_parameter_of_module().then(|| substitution(symbol, place)).flatten()
+        if let Some((definition, context)) =
+            entry.is_parameter_of_module().then(|| substitution(symbol, place)).flatten()
         {
             return match plain_use(&definition.body) {
-                Some(alias) if definition.params.is_empty() => self.plain_target(alias, outer, span),
-                _ => Ok(operator(definition, outer.clone())),
+                Some(alias) if definition.params.is_empty() => self.plain_target(alias, &context.outer, span),
+                _ => Ok(operator(definition, context.outer.clone())),
             };
         }
         match self.replacement(symbol, place) {
@@ -135,7 +163,9 @@ impl<'a> Lowerer<'a> {
     /// Lowers a lazy slot, once for each mode, and gives the position of the result in the slot.
     pub(super) fn force(&mut self, frame: &Rc<Frame<'a>>, position: usize, mode: Mode) -> Fallible<usize> {
         let slot = &frame.slots[position];
-        let fits = |known: &Lowered| known.mode == mode || (known.level == Level::Constant && mode.operand);
+        let fits = |known: &Lowered| {
+            known.mode == mode || (known.level == Level::Constant && mode.operand && mode.asking.is_none())
+        };
         if let Some(known) = slot.lowered.borrow().iter().position(fits) {
             return Ok(known);
         }
@@ -179,11 +209,11 @@ impl<'a> Lowerer<'a> {
     }
 }
 
-fn substitution<'e, 'a>(parameter: Symbol, place: &'e Env<'a>) -> Option<(&'a Definition, &'e Env<'a>)> {
+fn substitution<'e, 'a>(parameter: Symbol, place: &'e Env<'a>) -> Option<(&'a Definition, &'e Context<'a>)> {
     // A module nested in another shares the parameters of the outer one.
     std::iter::successors(place.context.as_deref(), |context| context.outer.context.as_deref()).find_map(|context| {
         let (_, definition) = context.instance.substitutions.iter().find(|(other, _)| *other == parameter)?;
-        Some((definition, &context.outer))
+        Some((definition, context))
     })
 }
 

@@ -1,7 +1,8 @@
 //! The operators of the language and the primitives of the built-in modules.
 
-use super::env::{Env, Mode};
+use super::env::{Closure, Env, InstanceId, Mode};
 use super::function::function_parts;
+use super::names::plain_use;
 use super::{Lowerer, failure, junction};
 use crate::primitive::Primitive;
 use crate::resolve::Level;
@@ -38,6 +39,7 @@ impl<'a> Lowerer<'a> {
             Primitive::OrUnchanged => {
                 let action = self.expr(&args[0], env, mode)?;
                 let either = Expr::op(Op::Or, [action.clone(), self.unchanged(&args[1], env, mode, span)?], span);
+                self.model.or_unchanged.push(either.clone());
                 self.boxes.insert(either.id(), (either.clone(), action));
                 either
             }
@@ -82,15 +84,22 @@ impl<'a> Lowerer<'a> {
             Op::Eq | Op::In | Op::Subset => return self.relation(op, args, env, mode, span),
             Op::Get => return self.application(args, env, mode, span),
             Op::Keys => {
-                match self.function(&args[0], env)?.and_then(|f| Some((function_parts(f.definition)?.0, f.env))) {
+                match self
+                    .function_in(&args[0], env, mode)?
+                    .and_then(|f| Some((function_parts(f.definition)?.0, f.env)))
+                {
                     Some((bounds, env)) => return self.domain(bounds, &env, mode, span),
                     None => self.operands(args, env, mode)?,
                 }
             }
             Op::Enabled => {
-                let (action, level) = self.measured(|lowerer| lowerer.elsewhere(&args[0], env, mode))?;
+                let (action, level) = self.measured(|lowerer| lowerer.offered(&args[0], env, mode))?;
                 self.reach(level.min(Level::State));
                 vec![action]
+            }
+            Op::WeakFair | Op::StrongFair if env.context.is_some() => {
+                self.reach(Level::Temporal);
+                vec![self.elsewhere(&args[0], env, mode)?, self.offered(&args[0], env, mode)?]
             }
             Op::Always | Op::Eventually | Op::WeakFair | Op::StrongFair => {
                 self.reach(Level::Temporal);
@@ -121,8 +130,14 @@ impl<'a> Lowerer<'a> {
         Ok(Expr::op(Op::And, implications, span))
     }
 
+    /// As [`Lowerer::function`], but a variable that ENABLED asks for is not what was substituted for it.
+    fn function_in(&mut self, node: &'a Node, env: &Env<'a>, mode: Mode) -> Fallible<Option<Closure<'a>>> {
+        let is_asked = plain_use(node).is_some_and(|used| self.asked_variable(used, env, mode).is_some());
+        if is_asked { Ok(None) } else { self.function(node, env) }
+    }
+
     fn application(&mut self, args: &'a [Node], env: &Env<'a>, mode: Mode, span: Span) -> Fallible<Expr> {
-        if let Some(function) = self.function(&args[0], env)? {
+        if let Some(function) = self.function_in(&args[0], env, mode)? {
             return self.call(function, &args[1..], env, mode.operand(), span);
         }
         match &args[0].form {
@@ -163,12 +178,15 @@ impl<'a> Lowerer<'a> {
         Ok((params, Expr::new(ExprKind::Apply(operator, args), span)))
     }
 
-    /// The argument of ENABLED or of a temporal operator.
+    /// The argument of a temporal operator.
     fn elsewhere(&mut self, formula: &'a Node, env: &Env<'a>, mode: Mode) -> Fallible<Expr> {
-        if mode.primed {
-            return Err(other_error(env.span(formula), "ENABLED inside a primed expression is not supported"));
-        }
-        self.expr(formula, env, Mode { worlds: mode.worlds + 1, ..Mode::default() })
+        self.expr(formula, env, next_world(mode, env.span(formula))?)
+    }
+
+    /// The argument of ENABLED.
+    fn offered(&mut self, action: &'a Node, env: &Env<'a>, mode: Mode) -> Fallible<Expr> {
+        let asking = env.context.as_deref().map(InstanceId::of);
+        self.expr(action, env, Mode { asking, ..next_world(mode, env.span(action))? })
     }
 
     /// One equality for each variable in nested tuples, since that is how actions assign.
@@ -189,7 +207,7 @@ impl<'a> Lowerer<'a> {
     /// `seen` holds the definitions already followed.
     fn collect_variables(&self, expr: &Expr, seen: &mut Vec<usize>, variables: &mut Vec<VarId>) -> bool {
         bmc_ir::with_stack(|| match expr.kind() {
-            ExprKind::Next(variable) => {
+            ExprKind::Next(variable) if (variable.0 as usize) < self.model.variables.len() => {
                 variables.extend((!variables.contains(variable)).then_some(variable));
                 true
             }
@@ -208,6 +226,13 @@ impl<'a> Lowerer<'a> {
             _ => false,
         })
     }
+}
+
+fn next_world(mode: Mode, span: Span) -> Fallible<Mode> {
+    if mode.primed {
+        return Err(other_error(span, "ENABLED inside a primed expression is not supported"));
+    }
+    Ok(Mode { worlds: mode.worlds + 1, ..Mode::default() })
 }
 
 fn primed(mode: Mode, span: Span) -> Fallible<Mode> {

@@ -22,7 +22,7 @@ pub struct Question {
     pub expressions: Vec<Definition>,
 }
 
-const INITIAL: Mode = Mode { primed: false, initial: true, operand: false, worlds: 0 };
+const INITIAL: Mode = Mode { primed: false, initial: true, operand: false, worlds: 0, asking: None };
 
 /// Fills in a model that has only its name and options.
 pub fn lower(
@@ -39,6 +39,7 @@ pub fn lower(
         annotations: Annotations::new(&catalog.sources),
         model,
         variables: Default::default(),
+        hypothetical: Default::default(),
         overrides: Default::default(),
         contexts: Default::default(),
         shared: Default::default(),

@@ -174,6 +174,7 @@ impl Check {
         let outcome = &report.outcome;
         let mut ending = ending
             .field("invariants", Json::from_iter(report.invariants.iter().map(|name| &**name)))
+            .field("temporal", Json::from_iter(report.temporal.iter().map(|name| &**name)))
             .field("config", spec.config_file().map(|path| path.display().to_string()))
             .field("states", report.states)
             .field("seconds", report.elapsed.as_secs_f64())
@@ -202,7 +203,7 @@ impl Check {
             ending = ending.note("a limit ended the search for a shorter trace");
         }
         if outcome.verdict() == "ok" {
-            let names: Vec<&str> = report.invariants.iter().map(|name| &**name).collect();
+            let names: Vec<&str> = report.invariants.iter().chain(&report.temporal).map(|name| &**name).collect();
             ending = ending.note(match &names[..] {
                 [] if self.inductive_invariant.is_some() => "no other invariant was checked".to_owned(),
                 [] => "no invariant was checked; name one with --invariant".to_owned(),
