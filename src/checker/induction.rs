@@ -1,6 +1,7 @@
 //! Proofs by an inductive invariant that the user gives. Each obligation is a check of at most one step.
 
 use super::Question;
+use crate::engine::temporal::is_trace_invariant;
 use crate::{Checker, Deadlock, Error, Outcome, Report};
 use bmc_ir::{Budget, Diagnostic, Expr, ExprKind, Op, Property, Rejection, Span, Stage, Trace, VarId};
 use std::fmt;
@@ -159,7 +160,7 @@ fn speaks_of_steps(question: &Question) -> Option<&Property> {
 
 /// Refuses invariants that one step from any state cannot settle.
 fn refuse_unsuited(obligation: Obligation, question: &Question) -> Result<(), Rejection> {
-    let over_traces = question.model.invariants.iter().find(|own| matches!(own.expr.kind(), ExprKind::Lambda(..)));
+    let over_traces = question.model.invariants.iter().find(|own| is_trace_invariant(own));
     let over_steps = speaks_of_steps(question).filter(|_| obligation != Obligation::Implication);
     let Some(Property { name, expr }) = over_traces.or(over_steps) else { return Ok(()) };
     let message = format!("`{name}` is about more than one state, so it cannot be used in this proof by induction");

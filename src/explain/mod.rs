@@ -7,11 +7,12 @@ mod guards;
 mod probe;
 mod reads;
 
+use crate::engine::temporal::{invariant_parts, is_trace_invariant};
 use crate::error::located;
 use crate::scope::Scope;
 use crate::{Outcome, Report};
 use bmc_eval::Program;
-use bmc_ir::{Budget, Dialect, ExprKind, Position, Span, Text, Trace, Value, brief};
+use bmc_ir::{Budget, Dialect, Expr, Position, Span, Text, Trace, Value, brief};
 use probe::Probe;
 use std::fmt;
 use std::time::{Duration, Instant};
@@ -104,10 +105,16 @@ impl Explanation {
 }
 
 fn violation(property: &Text, trace: &Trace, program: &Program, budget: &Budget) -> Option<Reason> {
-    let invariant = &program.model().invariants.iter().find(|invariant| invariant.name == *property)?.expr;
-    if trace.loop_start.is_some() || matches!(invariant.kind(), ExprKind::Lambda(..)) {
+    if trace.loop_start.is_some() {
         return None;
     }
+    let parts = invariant_parts(program, budget, trace.steps());
+    let invariants = program.model().invariants.iter().chain(&parts);
+    let mut named = invariants.filter(|invariant| invariant.name == *property && !is_trace_invariant(invariant));
+    named.find_map(|invariant| false_at_end(&invariant.expr, trace, program, budget))
+}
+
+fn false_at_end(invariant: &Expr, trace: &Trace, program: &Program, budget: &Budget) -> Option<Reason> {
     let (last, earlier) = trace.states.split_last()?;
     let is_about_steps = program.analysis().reads(invariant).next;
     let mut probe = Probe::new(program, budget, &if is_about_steps { earlier.last()? } else { last }.state);

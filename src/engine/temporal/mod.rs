@@ -19,7 +19,7 @@ use super::portfolio::{self, Entry, Seat, entry};
 use super::{Deadlock, Engine, Task, Verdict};
 use crate::progress::Tracker;
 use bmc_eval::Program;
-use bmc_ir::{Diagnostic, Model, Property, Rejection, Stop};
+use bmc_ir::{Budget, Diagnostic, Model, Property, Rejection, Stop};
 use plan::{Liveness, Plan};
 use std::sync::Arc;
 use std::time::Instant;
@@ -46,6 +46,12 @@ pub(crate) fn check(engine: Engine, task: &Task) -> Result<Verdict, Rejection> {
         Err(Failure::Stopped(stop)) => Ok(Verdict::Stopped(stop)),
         Err(Failure::Refused(why)) => Err(Rejection { sources: task.model.sources.clone(), diagnostics: vec![*why] }),
     }
+}
+
+/// The parts of the temporal properties that are checked as invariants at the end of a trace of this many steps.
+pub(crate) fn invariant_parts(program: &Program, budget: &Budget, steps: usize) -> Vec<Property> {
+    let Ok(Plan { initially, invariants, .. }) = Plan::new(program, budget) else { return Vec::new() };
+    invariants.into_iter().chain(initially.into_iter().filter(|_| steps == 0)).collect()
 }
 
 fn follow(Plan { initially, invariants, liveness }: Plan, engine: Engine, task: &Task) -> Verdict {
