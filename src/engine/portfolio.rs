@@ -79,21 +79,21 @@ fn entries(engine: Engine, task: &Task) -> Vec<Racer> {
 }
 
 pub(super) fn race(engine: Engine, task: &Task) -> Verdict {
-    // Explicit searches spread over the cores themselves, so alone they take turns on all of them at once.
-    let (cores, threads) = if engine == Engine::Explicit { (1, task.threads) } else { (task.threads, 1) };
-    run(entries(engine, task), cores, &Task { threads, ..task.clone() })
+    run(entries(engine, task), engine, task)
 }
 
-/// Runs engines on some cores until one has a final answer.
+/// Runs the entries until one has a final answer.
 pub(super) fn run(
     entries: Vec<Entry<impl FnOnce(&Task, Seat) + Send + 'static>>,
-    cores: usize,
+    engine: Engine,
     task: &Task,
 ) -> Verdict {
+    // Explicit searches spread over the cores themselves, so alone they take turns on all of them at once.
+    let (cores, threads) = if engine == Engine::Explicit { (1, task.threads) } else { (task.threads, 1) };
     let (turns, budget, (sender, answers)) = (Turns::new(cores), task.budget.child(None), mpsc::channel());
     let pacer = Pacer::new(task);
     for (rank, entry) in entries.into_iter().enumerate() {
-        let (task, sender): (_, Sender<(usize, Verdict)>) = (task.clone(), sender.clone());
+        let (task, sender): (_, Sender<(usize, Verdict)>) = (Task { threads, ..task.clone() }, sender.clone());
         let (share, pacer) = (pacer.share(entry.name, entry.role, entry.weight), pacer.clone());
         // A store of states grows steadily, so it makes way for the solvers before it ends the run for all.
         let limit = budget.memory().filter(|_| engine == Engine::Auto && matches!(entry.role, Role::Enumerates));

@@ -122,7 +122,7 @@ fn race(liveness: Liveness, engine: Engine, task: &Task) -> Verdict {
                 over.cancel();
             }
         };
-        racers.push(entry("explicit", Role::Persists, 2.0, 500, Box::new(run)));
+        racers.push(entry("explicit", Role::Enumerates, 2.0, 500, Box::new(run)));
     }
     if racers.is_empty() {
         return Verdict::Stopped(Stop::Limit("only stepping and evaluation can look for a lasso".to_owned()));
@@ -130,5 +130,5 @@ fn race(liveness: Liveness, engine: Engine, task: &Task) -> Verdict {
         racers.truncate(1);
     }
     let model = Model { invariants: Vec::new(), ..Model::clone(&task.model) };
-    portfolio::run(racers, task.threads, &with_model(model, Task { budget: over, ..task.clone() }))
+    portfolio::run(racers, engine, &with_model(model, Task { budget: over, ..task.clone() }))
 }

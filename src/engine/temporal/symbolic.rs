@@ -189,7 +189,9 @@ impl Search<'_> {
     fn found(&mut self, model: &Assignment, ending: Ending, failing: &[Branch]) -> Result<Verdict, Halt> {
         let mut witness = self.unrolling.witness(model)?;
         witness.picks.extend(self.unrolling.encoder.decode_failure(failing, model));
-        Ok(Verdict::Found { finding: confirm(self.task, self.liveness, &witness, ending)?, shortest: true })
+        let finding = confirm(self.task, self.liveness, &witness, ending)?;
+        self.task.progress.found(self.name, finding.trace().steps(), &self.unrolling.figures());
+        Ok(Verdict::Found { finding, shortest: true })
     }
 }
 
