@@ -56,4 +56,4 @@ module commit {
 
 module n2 { import commit(N = 2).* }
 module n4 { import commit(N = 4).* }
-module n8 { import commit(N = 8).* }
+module n6 { import commit(N = 6).* }

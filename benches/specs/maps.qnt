@@ -26,5 +26,5 @@ module maps {
 }
 
 module n4 { import maps(N = 4).* }
-module n16 { import maps(N = 16).* }
-module n64 { import maps(N = 64).* }
+module n12 { import maps(N = 12).* }
+module n32 { import maps(N = 32).* }

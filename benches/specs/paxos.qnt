@@ -70,4 +70,4 @@ module paxos {
 
 module n2 { import paxos(N = 2).* }
 module n3 { import paxos(N = 3).* }
-module n5 { import paxos(N = 5).* }
+module n4 { import paxos(N = 4).* }

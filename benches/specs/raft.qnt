@@ -88,4 +88,4 @@ module raft {
 
 module n2 { import raft(N = 2).* }
 module n3 { import raft(N = 3).* }
-module n5 { import raft(N = 5).* }
+module n4 { import raft(N = 4).* }

@@ -37,5 +37,5 @@ module token {
 }
 
 module n2 { import token(N = 2).* }
-module n4 { import token(N = 4).* }
-module n8 { import token(N = 8).* }
+module n3 { import token(N = 3).* }
+module n5 { import token(N = 5).* }

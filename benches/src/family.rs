@@ -33,13 +33,13 @@ macro_rules! family {
 /// Every family.
 pub const FAMILIES: &[Family] = &[
     family!("sets", "items", [8, 64, 512], steps: 8, to_goal: 4),
-    family!("maps", "keys", [4, 16, 64], steps: 6, to_goal: 3),
+    family!("maps", "keys", [4, 12, 32], steps: 6, to_goal: 3),
     family!("lists", "values", [2, 16, 128], steps: 8, to_goal: 4),
     family!("messages", "nodes", [3, 6, 9], steps: 10, to_goal: 4),
-    family!("token", "accounts", [2, 4, 8], steps: 5, to_goal: 2),
-    family!("commit", "participants", [2, 4, 8], steps: 12, to_goal: 6),
-    family!("paxos", "acceptors", [2, 3, 5], steps: 10, to_goal: 5),
-    family!("raft", "servers", [2, 3, 5], steps: 7, to_goal: 5),
+    family!("token", "accounts", [2, 3, 5], steps: 5, to_goal: 2),
+    family!("commit", "participants", [2, 4, 6], steps: 12, to_goal: 6),
+    family!("paxos", "acceptors", [2, 3, 4], steps: 10, to_goal: 5),
+    family!("raft", "servers", [2, 3, 4], steps: 6, to_goal: 5),
 ];
 
 impl Family {
