@@ -16,6 +16,7 @@ pub fn trials() -> Vec<Trial> {
         validates_whole_and_partial_records,
         validates_actions_and_unbounded_picks,
         validates_stuttering_and_model_values,
+        validates_its_own_typed_tla_traces,
         quoted_values_stay_text,
         refuses_what_cannot_be_quoted,
     ]
@@ -129,6 +130,22 @@ Spec == Init /\ [][Next]_x";
     let checker = Checker::new(&tla(module, "SPECIFICATION Spec CONSTANT S = {a, b}"));
     assert_eq!(departure(&checker, json!([{ "x": "a" }, {}, { "x": "b" }, { "x": "b" }])), None);
     assert_eq!(departure(&checker, json!([{ "x": "a" }, { "x": "c" }])), Some((1, vec!["x".to_owned()])));
+}
+
+fn validates_its_own_typed_tla_traces() {
+    let module = r#"INSTANCE Variants
+CONSTANT Owner
+VARIABLES
+  \* @type: Set(Ask(Int) | Tell(Str));
+  sent,
+  \* @type: Str;
+  owner
+Init == sent = {} /\ owner = Owner
+Next == sent' = {Variant("Ask", 1), Variant("Tell", "x")} /\ owner' = owner"#;
+    let checker = Checker::new(&tla(module, "INIT Init NEXT Next CONSTANT Owner = m"));
+    let itf = checker.cover(&Goals::default()).unwrap().traces[0].to_itf();
+    assert_eq!(itf["states"][1]["sent"]["#set"][0]["tag"], "Ask");
+    assert_eq!(departure(&checker, itf["states"].clone()), None);
 }
 
 fn render(template: &str, value: Json) -> Json {

@@ -62,12 +62,13 @@ pub struct ItfReader<'m> {
     model: &'m Model,
     /// ITF writes a model value as a string, so only the model can tell the two apart.
     model_values: HashSet<Text>,
+    strings: HashSet<Text>,
 }
 
 impl<'m> ItfReader<'m> {
     /// A reader for the values of `model`.
     pub fn new(model: &'m Model) -> ItfReader<'m> {
-        let mut reader = ItfReader { model, model_values: HashSet::default() };
+        let mut reader = ItfReader { model, model_values: HashSet::default(), strings: HashSet::default() };
         let bodies = model.definitions.iter().map(|definition| &definition.body);
         let mut pending: Vec<&Expr> = bodies.chain([&model.init, &model.step]).collect();
         let mut seen = HashSet::default();
@@ -83,6 +84,7 @@ impl<'m> ItfReader<'m> {
     fn note_model_values(&mut self, value: &Value) {
         match value {
             Value::Model(name) => drop(self.model_values.insert(name.clone())),
+            Value::Str(text) => drop(self.strings.insert(text.clone())),
             Value::Set(members) => members.iter().for_each(|member| self.note_model_values(member)),
             Value::Table(table) => table.keys().iter().chain(table.values()).for_each(|v| self.note_model_values(v)),
             _ => {}
@@ -148,7 +150,9 @@ impl<'m> ItfReader<'m> {
             Json::Number(number) => integer(Some(number.as_str()), json),
             Json::String(text) => {
                 let text = Text::from(text.as_str());
-                let is_model_value = *hint != Type::Str && self.model_values.contains(&text);
+                // A configuration may put a model value where the type says string, so the type only breaks a tie.
+                let is_string = *hint == Type::Str && self.strings.contains(&text);
+                let is_model_value = !is_string && self.model_values.contains(&text);
                 Ok(if is_model_value { Value::Model(text) } else { Value::Str(text) })
             }
             Json::Array(items) => self.list(Kind::List, items, hint),
@@ -178,7 +182,10 @@ impl<'m> ItfReader<'m> {
     }
 
     fn record(&self, fields: &Map<String, Json>, hint: &Type) -> Result<Value, ItfError> {
-        let may_be_variant = self.model.dialect == Dialect::Quint && !matches!(hint, Type::Record(_));
+        let may_be_variant = match self.model.dialect {
+            Dialect::Quint => !matches!(hint, Type::Record(_)),
+            Dialect::Tla => matches!(hint, Type::Variant(_)),
+        };
         match (fields.get("tag").and_then(Json::as_str), fields.get("value"), fields.len()) {
             (Some("UNIT"), None, 1) if may_be_variant => self.list(Kind::Tuple, &[], hint),
             (Some(tag), Some(payload), 2) if may_be_variant => self.table(Kind::Variant, [(tag.into(), payload)], hint),
