@@ -35,10 +35,10 @@ impl<const READS_LAST: bool> Driver for Stack<READS_LAST> {
     fn step(&mut self, step: &Step) -> Result {
         switch!(step {
             init => self.items.clear(),
-            push(item) => self.items.push(item),
+            push(number) => self.items.push(number),
             pop => self.pop(),
             Start => self.items.clear(),
-            Push(item) => self.items.push(item),
+            Push(number) => self.items.push(number),
             Pop => self.pop(),
         })
     }

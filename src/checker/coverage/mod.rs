@@ -8,9 +8,11 @@ pub(crate) use search::{named_replay, passing};
 pub(crate) use sites::Sites;
 
 use super::Question;
+use crate::engine::Task;
 use crate::engine::symbolic::Executions;
+use crate::engine::temporal::is_trace_invariant;
 use crate::{Checker, Error};
-use bmc_ir::{Expr, ExprKind, Position, Span, Stop, Trace};
+use bmc_ir::{Expr, Position, Span, Stop, Trace};
 use search::{Found, Search, Targets};
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -117,14 +119,13 @@ impl Checker {
         };
         question.require_assumptions(&budget)?;
         let view = goals.view.as_ref().map(|_| question.view(true)).transpose()?;
-        let invariants = invariants.into_iter().map(|invariant| invariant.expr);
-        let invariants = invariants.filter(|invariant| !matches!(invariant.kind(), ExprKind::Lambda(..)));
+        let invariants = invariants.into_iter().filter(|own| !is_trace_invariant(own)).map(|own| own.expr);
         let targets = targets(&question, goals.pairs, invariants.collect(), view);
-        let task = crate::engine::Task { smt_dump: None, ..checker.task(&question, None, start, budget) };
+        let task = Task { smt_dump: None, ..checker.task(&question, None, start, budget) };
         let mut found = Found::new(&targets);
         let stop = Executions::search(&task, |executions| Search::new(&task, &targets, &mut found).run(executions))?;
         if found.complete && found.steps.is_none() {
-            return Err(Error::refusal("no state satisfies the initial condition"));
+            return Err(Error::refusal("the initial condition is false or undefined in every state"));
         }
         Ok(fewest_traces(found, stop))
     }

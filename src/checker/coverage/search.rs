@@ -84,6 +84,7 @@ impl<'a> Search<'a> {
 
     pub fn run(mut self, executions: &mut Executions) -> Result<(), Halt> {
         executions.unrolling.encoder.watch(self.targets.sites.watch.clone());
+        executions.ignores_invariants = true;
         while executions.grow()?.is_some() {
             let depth = self.reached.len();
             let reached = self.conditions(executions)?;

@@ -12,6 +12,8 @@ pub(crate) struct Executions<'a> {
     pub unrolling: &'a mut Unrolling,
     /// The states so far. The next step starts from the last, which a caller may replace by an equal one.
     pub states: Vec<State>,
+    /// Whether the caller has no use for the invariants, which then need not be encoded.
+    pub ignores_invariants: bool,
     /// When the last state is within the constraints.
     inside: Bool,
 }
@@ -23,7 +25,13 @@ impl Executions<'_> {
         mut search: impl FnMut(&mut Executions) -> Result<(), Halt>,
     ) -> Result<Option<Stop>, Error> {
         let start = |unrolling: &mut Unrolling| {
-            search(&mut Executions { task, unrolling, states: Vec::new(), inside: Bool::TRUE })
+            search(&mut Executions {
+                task,
+                unrolling,
+                states: Vec::new(),
+                ignores_invariants: false,
+                inside: Bool::TRUE,
+            })
         };
         match with_capacity(task, start) {
             Ok(()) => Ok(None),
@@ -52,6 +60,9 @@ impl Executions<'_> {
             return Ok(None);
         }
         let properties = match self.states.last() {
+            _ if self.ignores_invariants && self.task.model.constraints.is_empty() => {
+                Properties { violated: Bool::FALSE, undefined: Bool::FALSE, inside: Bool::TRUE }
+            }
             Some(before) => self.unrolling.properties(before, &state)?,
             None => self.unrolling.encoder.properties(&state, None)?,
         };
