@@ -1,0 +1,5 @@
+//! TLA+ source.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| bmc_fuzz::exercise(bmc_fuzz::tla(text, None)));
