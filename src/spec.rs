@@ -98,7 +98,8 @@ impl Loader {
         let (path, start) = (path.as_ref(), ThreadTime::now());
         let name = path.display().to_string();
         let inputs = Arc::new(Inputs { memory: self.memory, read: Mutex::default() });
-        let spec = match (path.extension().and_then(|extension| extension.to_str()), &self.config) {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let spec = match (extension.to_str(), &self.config) {
             (Some("tla"), _) => {
                 let options = bmc_tla::Options { config: self.config, search_path: self.search_path };
                 let spec = bmc_tla::load(path, inputs.clone(), &options, &self.budget)?;

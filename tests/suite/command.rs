@@ -16,6 +16,9 @@ pub fn trials() -> Vec<Trial> {
         reads_untidy_files_as_clean_ones,
         finds_modules_on_the_search_path,
         reports_an_interrupt,
+        refuses_a_file_without_end,
+        reports_only_the_first_errors,
+        completes_commands_in_a_shell,
     ]
 }
 
@@ -99,10 +102,10 @@ fn colours_only_when_wanted() {
 }
 
 fn reads_untidy_files_as_clean_ones() {
-    let folder = folder_with(&[("größe.qnt", "\u{feff}module m {\r\n\tval s = \"é\"  val t = missing\r\n}\r\n")]);
-    let report = json_of(bmc().args(["typecheck", "größe.qnt"]).current_dir(&folder));
+    let folder = folder_with(&[("größe.QNT", "\u{feff}module m {\r\n\tval s = \"é\"  val t = missing\r\n}\r\n")]);
+    let report = json_of(bmc().args(["typecheck", "größe.QNT"]).current_dir(&folder));
     let place = &report["diagnostics"][0];
-    assert_eq!(format!("{}:{}:{}", place["file"], place["line"], place["column"]), "\"größe.qnt\":2:23");
+    assert_eq!(format!("{}:{}:{}", place["file"], place["line"], place["column"]), "\"größe.QNT\":2:23");
 }
 
 fn finds_modules_on_the_search_path() {
@@ -113,6 +116,26 @@ fn finds_modules_on_the_search_path() {
     };
     assert_eq!(verdict(&[]), "rejected");
     assert_eq!(verdict(&[Path::new("--search-path"), library.path()]), "ok");
+}
+
+fn refuses_a_file_without_end() {
+    let folder = folder_with(&[]);
+    std::os::unix::fs::symlink("/dev/zero", folder.path().join("zero.qnt")).unwrap();
+    let report = json_of(bmc().args(["typecheck", "zero.qnt"]).current_dir(&folder));
+    assert_eq!(report["diagnostics"][0]["message"], "cannot read `zero.qnt`: it is larger than 256 MB");
+}
+
+fn reports_only_the_first_errors() {
+    let faults: String = (0..150).map(|number| format!("val v{number} = 1 + true\n")).collect();
+    let folder = folder_with(&[("m.qnt", &format!("module m {{ {faults} }}"))]);
+    let report = json_of(bmc().args(["typecheck", "m.qnt"]).current_dir(&folder));
+    assert_eq!(report["diagnostics"].as_array().unwrap().last().unwrap()["line"], 100);
+}
+
+fn completes_commands_in_a_shell() {
+    let script = String::from_utf8(bmc().args(["completions", "bash"]).output().unwrap().stdout).unwrap();
+    let ask = "COMP_WORDS=(bmc check --mem) COMP_CWORD=2; _bmc bmc --mem check; echo $COMPREPLY";
+    assert_eq!(Command::new("bash").args(["-c", &(script + ask)]).output().unwrap().stdout, b"--memory\n");
 }
 
 /// The spec is a pipe that stays open, so the process is known to be loading, and cannot stop by itself.

@@ -19,6 +19,9 @@ use std::sync::Arc;
 use syntax::{Fallible, Tree, Words};
 use types::Types;
 
+/// How many errors are reported. Showing one takes a pass over its file.
+const MOST_ERRORS: usize = 100;
+
 /// A Quint spec that is free of syntax, name, type and mode errors.
 pub struct QuintSpec {
     sources: Sources,
@@ -59,7 +62,10 @@ impl QuintSpec {
         words: Words,
         budget: &Budget,
     ) -> Result<Self, Rejection> {
-        let reject = |diagnostics| Rejection { sources: sources.clone(), diagnostics };
+        let reject = |mut diagnostics: Vec<Diagnostic>| {
+            diagnostics.truncate(MOST_ERRORS);
+            Rejection { sources: sources.clone(), diagnostics }
+        };
         let (mut tree, default_main) = parsed.map_err(alone).map_err(reject)?;
         let names = Names::resolve(&mut tree).map_err(reject)?;
         let (mut types, mut effects, mut faults) = (Types::new(&tree), Effects::new(&tree), Vec::new());

@@ -62,17 +62,17 @@ impl Plan {
             _ => Grip::Exact,
         };
         binds.values_mut().for_each(|grip| *grip = loosest.min(*grip));
-        let bound_within = |variable: &VarId| {
-            let binds_first = |part: &&Plan| part.binds_surely(variable) && !part.needs.contains(variable);
-            matches!(form, Form::All(_)) && parts.iter().any(binds_first)
-        };
-        let wanted: Variables = parts.iter().flat_map(|part| &part.needs).copied().collect();
-        needs.extend(wanted.into_iter().filter(|variable| !bound_within(variable)));
+        let conjuncts = parts.iter().filter(|_| matches!(form, Form::All(_)));
+        let bound_within: Variables = conjuncts.flat_map(|part| part.binds_unaided()).collect();
+        needs.extend(parts.iter().flat_map(|part| &part.needs).filter(|variable| !bound_within.contains(variable)));
         Plan { formula: formula.clone(), needs, binds, form }
     }
 
-    fn binds_surely(&self, variable: &VarId) -> bool {
-        self.binds.get(variable) > Some(&Grip::Partial)
+    /// The variables that it binds on every path, without reading them first.
+    fn binds_unaided(&self) -> impl Iterator<Item = VarId> {
+        let sure =
+            self.binds.iter().filter(|(variable, grip)| **grip > Grip::Partial && !self.needs.contains(variable));
+        sure.map(|(variable, _)| *variable)
     }
 
     /// Whether it plainly gives no state, as the last branch of a `CASE` does.

@@ -1,9 +1,8 @@
 //! Turns a plan into an action: orders conjuncts so that variables are bound before they are read.
 
-use super::plan::{Form, Plan, Variables, best_grips};
-use crate::{Action, Arm, Expr, ExprKind, LocalId, Model, PickId, Text, with_stack};
-use std::cell::LazyCell;
-use std::collections::VecDeque;
+use super::plan::{Form, Grip, Plan, Variables};
+use crate::{Action, Arm, Expr, ExprKind, LocalId, Model, PickId, Text, VarId, with_stack};
+use std::collections::{BTreeSet, VecDeque};
 
 pub(super) struct Scheduler<'m> {
     model: &'m Model,
@@ -47,8 +46,7 @@ impl<'m> Scheduler<'m> {
                 self.pick(None, local, set, |_| Action::Assign(*variable, member))
             }
             Form::All(parts) => {
-                let mut pending: VecDeque<&Plan> = parts.iter().collect();
-                let mut ordered = Vec::new();
+                let (mut pending, mut ordered) = (Pending::new(parts), Vec::new());
                 while let Some(part) = pending.remove(self.most_ready(&pending)) {
                     ordered.push(self.action(part));
                 }
@@ -105,23 +103,56 @@ impl<'m> Scheduler<'m> {
 
     /// The first conjunct that can run and that no other conjunct would beat at binding its variables. Failing that,
     /// the first that can run, then the first that has no other conjunct to wait for.
-    fn most_ready(&self, pending: &VecDeque<&Plan>) -> usize {
-        let best = LazyCell::new(|| best_grips(pending.iter().copied()));
+    fn most_ready(&self, pending: &Pending) -> usize {
         let can_run = |part: &Plan| match &part.form {
             Form::Same(sides) => sides.iter().any(|(variable, _)| self.assigned.contains(variable)),
             _ => part.needs.is_subset(&self.assigned),
         };
         let binds_best = |part: &Plan| {
             matches!(part.form, Form::Same(_))
-                || part.binds.iter().all(|(variable, grip)| self.assigned.contains(variable) || *grip >= best[variable])
+                || part.binds.iter().all(|(variable, grip)| {
+                    self.assigned.contains(variable) || Some(*grip) >= pending.best_grip(*variable)
+                })
         };
         let waits = |part: &Plan| {
             let mut missing = part.needs.difference(&self.assigned);
-            missing.any(|variable| best.get(variable) > part.binds.get(variable))
+            missing.any(|variable| pending.best_grip(*variable) > part.binds.get(variable).copied())
         };
         (pending.iter().position(|part| can_run(part) && binds_best(part)))
             .or_else(|| pending.iter().position(|part| can_run(part)))
             .or_else(|| pending.iter().position(|part| !waits(part)))
             .unwrap_or(0)
     }
+}
+
+/// The conjuncts that have no place yet, each with its number.
+struct Pending<'p> {
+    parts: VecDeque<(usize, &'p Plan)>,
+    /// Their grips, so that finding the best one takes no pass over them all.
+    grips: BTreeSet<(VarId, Grip, usize)>,
+}
+
+impl<'p> Pending<'p> {
+    fn new(parts: &'p [Plan]) -> Pending<'p> {
+        Pending { parts: parts.iter().enumerate().collect(), grips: parts.iter().enumerate().flat_map(grips).collect() }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &'p Plan> {
+        self.parts.iter().map(|(_, part)| *part)
+    }
+
+    fn best_grip(&self, variable: VarId) -> Option<Grip> {
+        let mut held = self.grips.range((variable, Grip::Partial, 0)..=(variable, Grip::Exact, usize::MAX));
+        held.next_back().map(|(_, grip, _)| *grip)
+    }
+
+    fn remove(&mut self, position: usize) -> Option<&'p Plan> {
+        let numbered = self.parts.remove(position)?;
+        grips(numbered).for_each(|grip| _ = self.grips.remove(&grip));
+        Some(numbered.1)
+    }
+}
+
+fn grips((number, part): (usize, &Plan)) -> impl Iterator<Item = (VarId, Grip, usize)> {
+    part.binds.iter().map(move |(variable, grip)| (*variable, *grip, number))
 }

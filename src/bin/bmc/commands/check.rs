@@ -27,7 +27,14 @@ fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedVal
         .try_map(|word| choices.iter().find(|(name, _)| *name == word).map(|(_, choice)| *choice).ok_or(word))
 }
 
+const EXAMPLES: &str = "\
+Examples:
+  bmc check bank.qnt --invariant noOverdraft --max-steps 20
+  bmc check Paxos.tla --config MC.cfg --unbounded --timeout 60
+  bmc check bank.qnt --invariant noOverdraft --out-itf trace.itf.json";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Check {
     #[command(flatten)]
     spec: SpecOptions,

@@ -7,7 +7,12 @@ use crate::session::{Session, supervise};
 use bmc::{Checker, Error};
 use std::path::PathBuf;
 
+const EXAMPLES: &str = "\
+Example:
+  bmc graph lock.qnt --out lock.dot";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Graph {
     #[command(flatten)]
     spec: SpecOptions,

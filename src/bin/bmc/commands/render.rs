@@ -2,13 +2,17 @@
 
 use crate::ending::{Ending, Exit};
 use crate::files::{Series, read_trace};
-use crate::options::seconds;
+use crate::options::Limits;
 use crate::session::supervise;
 use crate::template::Template;
 use std::path::PathBuf;
-use std::time::Duration;
+
+const EXAMPLES: &str = "\
+Example:
+  bmc render --template script.sh.j2 opened.itf.json";
 
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Render {
     /// Traces in ITF
     #[arg(value_name = "TRACE", required = true)]
@@ -19,14 +23,13 @@ pub struct Render {
     /// Write to files instead of standard output; {seq} stands for a trace's number
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Give up after this long
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    timeout: Option<Duration>,
+    #[command(flatten)]
+    limits: Limits,
 }
 
 impl Render {
     pub fn run(self, json: bool) -> Ending {
-        supervise(self.timeout, json, move |_| {
+        supervise(self.limits, json, move |_| {
             let template = Template::load(&self.template)?;
             let texts = self.traces.iter().map(|file| template.render(&read_trace(file)?));
             let texts = texts.collect::<Result<Vec<_>, _>>()?;

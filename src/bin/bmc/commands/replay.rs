@@ -13,7 +13,12 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
+const EXAMPLES: &str = "\
+Example:
+  bmc replay door.qnt --driver 'python3 driver.py'";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 #[command(mut_arg("file", |file| file.help("A spec to generate covering traces from, or a trace in an .itf.json file")))]
 pub struct Replay {
     #[command(flatten)]

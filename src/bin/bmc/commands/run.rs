@@ -12,7 +12,12 @@ use serde_json::{Value as Json, json};
 use std::num::NonZero;
 use std::path::PathBuf;
 
+const EXAMPLES: &str = "\
+Example:
+  bmc run bank.qnt --invariant noOverdraft --max-samples 1000 --seed 1";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Run {
     #[command(flatten)]
     spec: SpecOptions,

@@ -9,7 +9,13 @@ use bmc::{Checker, Diagnostic, Error, Sources, Stage, TestReport, TestResult, Te
 use regex_lite::Regex;
 use serde_json::{Value as Json, json};
 
+const EXAMPLES: &str = "\
+Examples:
+  bmc test bank.qnt
+  bmc test bank.qnt --match transfer";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Test {
     #[command(flatten)]
     spec: SpecOptions,

@@ -9,7 +9,12 @@ use bmc::{Coverage, Error, Trace};
 use serde_json::Value as Json;
 use std::path::PathBuf;
 
+const EXAMPLES: &str = "\
+Example:
+  bmc traces door.qnt";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Traces {
     #[command(flatten)]
     spec: SpecOptions,

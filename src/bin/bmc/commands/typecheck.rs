@@ -4,7 +4,13 @@ use crate::ending::{Ending, Exit};
 use crate::options::SpecOptions;
 use crate::session::supervise;
 
+const EXAMPLES: &str = "\
+Examples:
+  bmc typecheck bank.qnt
+  bmc typecheck Paxos.tla --search-path modules";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Typecheck {
     #[command(flatten)]
     spec: SpecOptions,

@@ -8,7 +8,12 @@ use crate::session::supervise;
 use bmc::{Difference, Trace, Validation};
 use std::path::PathBuf;
 
+const EXAMPLES: &str = "\
+Example:
+  bmc validate door.qnt log.itf.json";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Validate {
     #[command(flatten)]
     spec: SpecOptions,
