@@ -230,6 +230,7 @@ impl Parser<'_> {
             return Ok(Form::Label(path.remove(0).name.text, Box::new(self.expression()?)));
         }
         while self.continues_with("!") {
+            self.deepen()?;
             path.push(self.segment()?);
         }
         Ok(match (path.len(), language_operator(&path[0].name.text)) {
