@@ -19,7 +19,7 @@ pub struct SpecOptions {
     #[arg(long, short = 'I', value_name = "FOLDER")]
     search_path: Vec<PathBuf>,
     #[command(flatten)]
-    pub timeout: Limits,
+    pub limits: Limits,
 }
 
 /// When to give up.

@@ -102,7 +102,7 @@ struct Run<'r> {
 
 impl Check {
     pub fn run(self, json: bool) -> Ending {
-        supervise(self.spec.timeout, json, move |session| self.check(session))
+        supervise(self.spec.limits, json, move |session| self.check(session))
     }
 
     fn check(&self, session: &Session) -> Result<Ending, Error> {

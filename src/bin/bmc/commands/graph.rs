@@ -31,7 +31,7 @@ pub struct Graph {
 
 impl Graph {
     pub fn run(self, json: bool) -> Ending {
-        supervise(self.spec.timeout, json, move |session| self.draw(session))
+        supervise(self.spec.limits, json, move |session| self.draw(session))
     }
 
     fn draw(&self, session: &Session) -> Result<Ending, Error> {

@@ -57,7 +57,7 @@ struct Tally {
 
 impl Replay {
     pub fn run(self, json: bool) -> Ending {
-        supervise(self.spec.timeout, json, move |session| self.replay(session))
+        supervise(self.spec.limits, json, move |session| self.replay(session))
     }
 
     fn replay(&self, session: &Session) -> Result<Ending, Error> {

@@ -50,7 +50,7 @@ pub struct Run {
 
 impl Run {
     pub fn run(self, json: bool) -> Ending {
-        supervise(self.spec.timeout, json, move |session| self.simulate(session))
+        supervise(self.spec.limits, json, move |session| self.simulate(session))
     }
 
     fn simulate(&self, session: &Session) -> Result<Ending, Error> {

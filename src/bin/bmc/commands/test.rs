@@ -31,7 +31,7 @@ pub struct Test {
 
 impl Test {
     pub fn run(self, json: bool) -> Ending {
-        supervise(self.spec.timeout, json, move |session| self.test(session))
+        supervise(self.spec.limits, json, move |session| self.test(session))
     }
 
     fn test(&self, session: &Session) -> Result<Ending, Error> {

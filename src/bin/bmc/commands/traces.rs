@@ -30,7 +30,7 @@ pub struct Traces {
 
 impl Traces {
     pub fn run(self, json: bool) -> Ending {
-        supervise(self.spec.timeout, json, move |session| self.generate(session))
+        supervise(self.spec.limits, json, move |session| self.generate(session))
     }
 
     fn generate(&self, session: &Session) -> Result<Ending, Error> {

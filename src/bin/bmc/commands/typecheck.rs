@@ -18,7 +18,7 @@ pub struct Typecheck {
 
 impl Typecheck {
     pub fn run(self, json: bool) -> Ending {
-        supervise(self.spec.timeout, json, move |session| {
+        supervise(self.spec.limits, json, move |session| {
             session.load(&self.spec)?;
             Ok(Ending::new(Exit::Ok, "ok").summary(format_args!("{} is well formed", self.spec.file.display())))
         })

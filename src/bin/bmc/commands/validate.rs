@@ -25,7 +25,7 @@ pub struct Validate {
 
 impl Validate {
     pub fn run(self, json: bool) -> Ending {
-        supervise(self.spec.timeout, json, move |session| {
+        supervise(self.spec.limits, json, move |session| {
             let checker = session.watch(self.system.checker(session.load(&self.spec)?));
             Ok(match checker.validate(&read_json(&self.trace)?)? {
                 Validation::Behaviour(trace) => Ending::new(Exit::Ok, "ok")
