@@ -36,6 +36,11 @@ pub struct Report {
 }
 
 impl Report {
+    /// The names of the invariants and temporal properties that were checked.
+    pub fn properties(&self) -> impl Iterator<Item = &str> + Clone {
+        self.invariants.iter().chain(&self.temporal).map(|name| &**name)
+    }
+
     /// The length of the outcome's trace or, without one, the greatest depth that is fully checked, if any is.
     pub fn steps(&self) -> Option<usize> {
         self.outcome.trace().map(Trace::steps).or(self.checked)

@@ -9,8 +9,8 @@ use std::time::Instant;
 impl Checker {
     /// Gives each property the verdict and the shortest trace that it would get in a check of its own.
     ///
-    /// Each property is named in the [`Report::invariants`] of exactly one report. Those that hold, or that meet the
-    /// same deadlock or limit, share a report. The time limit is for all of them together.
+    /// Each property is named in the [`Report::properties`] of exactly one report. Invariants that hold, or that meet
+    /// the same deadlock or limit, share a report. The time limit is for all of them together.
     pub fn run_each(&self) -> Result<Vec<Report>, Error> {
         let (start, budget) = self.start();
         let question = match self.ask(start, &budget)? {
@@ -23,8 +23,7 @@ impl Checker {
             search.invariants(model.invariants.clone(), None, &mut reports)?;
         }
         for property in &model.temporal {
-            let report = search.run(Vec::new(), vec![property.clone()], None)?;
-            reports.push(Report { invariants: vec![property.name.clone()], ..report });
+            reports.push(search.run(Vec::new(), vec![property.clone()], None)?);
         }
         Ok(reports)
     }

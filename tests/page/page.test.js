@@ -102,3 +102,10 @@ testPage("shows markup as text", ["tests/page/pages.qnt", "--main=markup", "--in
 testPage("gives the guard of each action at a deadlock", ["testdata/tla/Handshake.tla"], async (page) => {
   assert.deepEqual(await page.locator("#why mark").allTextContents(), ["mail", "ready[Other(side)] > 0"]);
 });
+
+testPage("follows the loop of a lasso", ["testdata/pitfalls/fairness.qnt", "--temporal=weak"], async (page) => {
+  assert.equal(await page.locator("#steps .looping").count(), 2);
+  assert.match(await page.innerText("#loop"), /state 1 leads back to state 0/);
+  await page.keyboard.press("ArrowRight");
+  assert.equal(await page.textContent("#place"), "0 of 1");
+});

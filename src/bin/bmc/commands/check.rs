@@ -210,7 +210,7 @@ impl Check {
             ending = ending.note("a limit ended the search for a shorter trace");
         }
         if outcome.verdict() == "ok" {
-            let names: Vec<&str> = report.invariants.iter().chain(&report.temporal).map(|name| &**name).collect();
+            let names: Vec<&str> = report.properties().collect();
             ending = ending.note(match &names[..] {
                 [] if self.inductive_invariant.is_some() => "no other invariant was checked".to_owned(),
                 [] => "no invariant was checked; name one with --invariant".to_owned(),

@@ -35,15 +35,15 @@ impl Check {
 /// What a check of each property alone would print.
 fn results_of(report: &Report, ending: &Ending) -> Vec<Json> {
     let result = |name: &str| {
-        let fields = ending.fields().iter().filter(|(field, _)| *field != "invariants");
+        let fields = ending.fields().iter().filter(|(field, _)| !matches!(field.as_str(), "invariants" | "temporal"));
         let fields = fields.map(|(field, value)| (field.as_str(), value.clone()));
         [("name", name.into())].into_iter().chain(fields).collect()
     };
-    report.invariants.iter().map(|name| result(name)).collect()
+    report.properties().map(result).collect()
 }
 
 fn table(reports: &[Report]) -> String {
-    let rows = reports.iter().flat_map(|report| report.invariants.iter().map(|name| (&**name, &report.outcome)));
+    let rows = reports.iter().flat_map(|report| report.properties().map(|name| (name, &report.outcome)));
     let width = rows.clone().map(|(name, _)| name.chars().count()).max().unwrap_or_default();
     rows.map(|(name, outcome)| format!("{name:width$}  {}: {outcome}\n", outcome.verdict())).collect()
 }
