@@ -1,13 +1,18 @@
 //! The reference evaluator: huge sets, recursion, limits, and how formulas become actions.
 
 use bmc::{Checker, Engine, Loader, Outcome, Sampling, Spec};
+use bmc_ir::{Budget, Dialect, ItfReader, Kind, Model, Op, Table, Text, Type, Value};
 use libtest_mimic::Trial;
 
 pub fn trials() -> Vec<Trial> {
     crate::trials![
         answers_without_listing,
         names_the_expression_at_a_limit,
+        compares_huge_sets_inside_values,
         binds_in_any_order,
+        says_where_a_variable_cannot_be_bound,
+        lists_products_of_records_in_order,
+        reads_tags_from_itf,
         picks_from_the_image_of_an_infinite_set,
     ]
 }
@@ -49,6 +54,54 @@ fn names_the_expression_at_a_limit() {
         let outcome = outcome("x = 0 /\\ y = 0", formula);
         assert!(outcome.verdict() == "unknown" && outcome.to_string().contains(culprit), "{outcome}");
     }
+}
+
+fn compares_huge_sets_inside_values() {
+    for fact in [
+        "<<Nat \\ {0, 1}>> = <<(Nat \\ {1, -1}) \\ {0}>>",
+        "{Nat, Nat \\cup {1}, {0} \\cup (Nat \\ {0})} = {Nat}",
+        "[f |-> SUBSET (Int \\cup {1})] = [f |-> SUBSET Int]",
+        "{[1..2 -> Nat \\cup {-1}]} = {({-1} \\cup Nat) \\X (Nat \\cup {-1, 1})}",
+        "<<Nat \\ {0}>> # <<Nat \\ {1}>> /\\ <<Nat \\cup {-1}>> # <<Nat>>",
+    ] {
+        assert_eq!(outcome("x = 0 /\\ y = 0", fact).verdict(), "ok", "{fact}");
+    }
+    for fact in [
+        "<<{n \\in Int : n >= 0}>> = <<Nat>>",
+        "(0..10^9) \\ {0} \\in {1..10^9}",
+        "Cardinality({Int \\cap Nat, Nat}) = 1",
+        "<<[a : Nat] \\ {[a |-> 0]}>> = <<[a : Nat \\ {0}]>>",
+    ] {
+        assert_eq!(outcome("x = 0 /\\ y = 0", fact).verdict(), "unknown", "{fact}");
+    }
+    assert_eq!(outcome("x = (0..10^9) \\ {0} /\\ y = 0", "1 \\in x /\\ y \\notin x").verdict(), "ok");
+}
+
+fn says_where_a_variable_cannot_be_bound() {
+    let init = "y = 0 /\\ LET RECURSIVE Set(_) Set(n) == IF n = 0 THEN x = 1 ELSE Set(n - 1) IN Set(2)";
+    let outcome = outcome(init, "x = 1").to_string();
+    assert!(outcome.contains("`x` cannot be given a value inside a recursive definition"), "{outcome}");
+}
+
+fn lists_products_of_records_in_order() {
+    let sets = [1, 2].map(|size| Value::Set((0..=size).map(Value::from).collect()));
+    let fields = Op::Product(Kind::Record, ["a", "b"].into_iter().map(Value::from).collect());
+    let product = bmc_eval::apply(&fields, &sets, &Budget::default()).expect("a product");
+    let records = bmc_eval::members(&product, &Budget::default()).expect("few records");
+    assert!(records.len() == 6 && records.is_sorted_by(|a, b| a < b), "{records:?}");
+}
+
+fn reads_tags_from_itf() {
+    let mut model = Model::new("m".into(), Dialect::Quint);
+    model.tags.extend(
+        ["Open", "Closed"].map(Text::from).into_iter().zip(0..).map(|(name, at)| (name.clone(), name.ranked(at))),
+    );
+    let variant = |name: &str| {
+        Value::Table(Table::from_pairs(Kind::Variant, [(Value::Str(model.tag(&name.into())), Value::from(0))]))
+    };
+    assert!(variant("Open") < variant("Closed"));
+    let both = Value::Set([variant("Open"), variant("Closed")].into_iter().collect());
+    assert_eq!(ItfReader::new(&model).value(&both.to_itf(&Type::Unknown), &Type::Unknown), Ok(both));
 }
 
 fn binds_in_any_order() {

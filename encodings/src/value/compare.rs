@@ -1,7 +1,7 @@
 //! Equality and the canonical order, as formulas.
 
 use super::{Guarded, Lazy, Node, Sym, Table, Values};
-use bmc_ir::{Value, with_stack};
+use bmc_ir::{Kind, Value, with_stack};
 use bmc_smt::Bool;
 
 impl Values {
@@ -123,7 +123,7 @@ impl Values {
         self.terms.or(smaller, tie_break)
     }
 
-    /// By keys, and then by the value of the least key at which the tables differ.
+    /// By keys, and then by the value of the least key at which the tables differ, or for records the greatest.
     fn order_tables(&mut self, a: &Table, b: &Table) -> Bool {
         let (left, right) = (self.keys(a), self.keys(b));
         let (keys_less, keys_equal) = (self.less(left, right), self.eq(left, right));
@@ -137,12 +137,29 @@ impl Values {
             lower.push((self.terms.and(row.present, less), row.key));
             higher.push((self.terms.all([row.present, !less, !equal]), row.key));
         }
-        let leads = self.some_precedes_all(&lower, &higher);
+        let leads = if a.kind == Kind::Record {
+            self.some_follows_all(&lower, &higher)
+        } else {
+            self.some_precedes_all(&lower, &higher)
+        };
         self.terms.ite(keys_equal, leads, keys_less)
     }
 
     fn some_precedes_all(&mut self, some: &[Guarded], all: &[Guarded]) -> Bool {
         let leaders: Vec<Bool> = some.iter().map(|&(guard, value)| self.is_not_beaten(guard, value, all)).collect();
+        self.terms.any(leaders)
+    }
+
+    fn some_follows_all(&mut self, some: &[Guarded], all: &[Guarded]) -> Bool {
+        let mut leaders = Vec::with_capacity(some.len());
+        for &(guard, value) in some {
+            let mut conditions = vec![guard];
+            for &(present, rival) in all {
+                let less = self.less(rival, value);
+                conditions.push(self.terms.implies(present, less));
+            }
+            leaders.push(self.terms.all(conditions));
+        }
         self.terms.any(leaders)
     }
 

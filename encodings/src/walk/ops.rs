@@ -15,6 +15,7 @@ impl Walker {
                 values.boolean(!p)
             }
             (Op::Fail(_), _) => Eval::UNDEFINED,
+            (Op::GiveUp(reason), _) => return Err(self.limit(reason)),
             (Op::Debug, &[_, value]) => value.into(),
             (Op::Add | Op::Sub | Op::Mul | Op::Pow | Op::Lt | Op::Le, &[a, b])
             | (Op::DivTrunc | Op::RemTrunc | Op::DivFloor | Op::ModFloor, &[a, b]) => values.arithmetic(op, a, b),

@@ -4,6 +4,7 @@ use crate::code::{Act, Code, Definition};
 use crate::compile::Compiler;
 use crate::fault::{Error, Fault};
 use bmc_ir::{Action, Analysis, DefId, HashSet, Model, Set, Table, Value, with_stack};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// A model that is ready to run. Its parts are compiled on first use, and its constants computed once.
@@ -18,6 +19,7 @@ pub struct Program {
     invariants: OnceLock<Vec<Condition>>,
     constraints: OnceLock<Vec<Condition>>,
     literals: Mutex<HashSet<Value>>,
+    pub(crate) logs: AtomicBool,
 }
 
 /// A compiled invariant or constraint.
@@ -40,6 +42,7 @@ impl Program {
             invariants: OnceLock::new(),
             constraints: OnceLock::new(),
             literals: Mutex::default(),
+            logs: false.into(),
             model,
         }
     }
@@ -52,6 +55,11 @@ impl Program {
     /// What its expressions depend on.
     pub fn analysis(&self) -> &Analysis {
         &self.analysis
+    }
+
+    /// Whether the parts that have run so far hold a `Debug` operator.
+    pub fn logs(&self) -> bool {
+        self.logs.load(Ordering::Relaxed)
     }
 
     /// The initial condition as an action.
@@ -99,8 +107,8 @@ impl Program {
         }
         let all = |values: &[Value]| with_stack(|| values.iter().map(|value| self.intern(value)).collect());
         let copy = match literal {
-            Value::Str(text) => Value::Str((**text).into()),
-            Value::Model(name) => Value::Model((**name).into()),
+            Value::Str(text) => Value::Str(text.unshared()),
+            Value::Model(name) => Value::Model(name.unshared()),
             Value::Set(members) => Value::Set(Set::from_sorted(all(members))),
             Value::Table(table) => {
                 Value::Table(Table::new(table.kind(), self.intern_keys(&table.keys()), all(table.values())))

@@ -1,6 +1,6 @@
 //! A lowered spec together with the question asked of it.
 
-use crate::{Budget, Expr, LocalId, Rejection, Sources, Span, Text};
+use crate::{Budget, Expr, LocalId, Map, Rejection, Sources, Span, Text};
 
 /// A loaded spec, from which models are lowered on request.
 pub trait Frontend: Send + Sync {
@@ -49,6 +49,8 @@ pub struct Model {
     pub definitions: Vec<Definition>,
     /// The name of each local.
     pub locals: Vec<Text>,
+    /// The [ranked](Text::ranked) form of each declared tag, by its name.
+    pub tags: Map<Text, Text>,
     /// Constant formulas that the spec takes to be true.
     pub assumptions: Vec<Property>,
     /// Whether an assumption that is not true is an error. Otherwise it is reported and the work goes on.
@@ -91,6 +93,7 @@ impl Model {
             hypothetical: Vec::new(),
             definitions: Vec::new(),
             locals: Vec::new(),
+            tags: Map::default(),
             assumptions: Vec::new(),
             enforces_assumptions: true,
             init: never.clone(),
@@ -106,6 +109,11 @@ impl Model {
             expressions: Vec::new(),
             tests: Vec::new(),
         }
+    }
+
+    /// The tag that variants of this name have in the model's values and expressions.
+    pub fn tag(&self, name: &Text) -> Text {
+        self.tags.get(name).unwrap_or(name).clone()
     }
 
     /// A fresh local.

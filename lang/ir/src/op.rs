@@ -19,6 +19,8 @@ pub enum Op {
     Eq,
     /// `()`. Always undefined, for the given reason.
     Fail(Text),
+    /// `()`. Ends the evaluation as a limit does, for the given reason.
+    GiveUp(Text),
     /// `(label, value)` gives the value. Simulation and tests also report both.
     Debug,
     /// `(value)` as a string in TLA+ syntax.

@@ -6,15 +6,28 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
 
-/// An immutable string, ordered by its bytes. Equal strings compare fastest when they share one allocation.
+/// An immutable string, ordered by its bytes unless it is [ranked](Text::ranked). Equal strings compare fastest when they share one allocation.
 #[derive(Clone)]
 pub struct Text(Arc<Inner>);
 
+#[derive(Clone, PartialEq, Eq)]
 struct Inner {
     hash: u64,
-    /// The first eight bytes, big-endian, so that most comparisons need no more.
+    /// The rank, or else the first eight bytes, big-endian, so that most comparisons need no more.
     prefix: u64,
     text: Box<str>,
+}
+
+impl Text {
+    /// A name that sorts by its rank first. It reads as this one, but equals only names of the same rank.
+    pub fn ranked(&self, rank: usize) -> Text {
+        Text(Arc::new(Inner { prefix: rank as u64, ..Inner::clone(&self.0) }))
+    }
+
+    /// An equal text with a reference count of its own.
+    pub fn unshared(&self) -> Text {
+        Text(Arc::new(Inner::clone(&self.0)))
+    }
 }
 
 impl From<&str> for Text {
@@ -42,7 +55,7 @@ impl Deref for Text {
 impl PartialEq for Text {
     #[inline]
     fn eq(&self, other: &Text) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || (self.0.hash == other.0.hash && self.0.text == other.0.text)
+        Arc::ptr_eq(&self.0, &other.0) || *self.0 == *other.0
     }
 }
 

@@ -12,8 +12,8 @@ use std::sync::Arc;
 /// `Ord` is the canonical order, which `CHOOSE` and folds over sets follow in every engine. Values of different
 /// sorts are unequal and ordered as the variants below are.
 ///
-/// `==` is structural, so it is the equality of specs only on values without a [`Value::Lazy`] inside. The evaluator
-/// expands a lazy set before storing it in a state, a set or a key, unless it is infinite or past the expansion limit.
+/// `==` is structural, so it is not the equality of specs on a [`Value::Lazy`]. Before the evaluator puts a lazy set
+/// inside another value, it expands it or gives it a rule that all equal sets get.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Value {
     /// A Boolean.
@@ -131,7 +131,8 @@ impl PartialOrd for Set {
     }
 }
 
-/// What a [`Table`] stands for. Tables of different kinds are unequal; no operator otherwise looks at the kind.
+/// What a [`Table`] stands for. Tables of different kinds are unequal; no operator otherwise looks at the kind, except
+/// through the order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     /// Every TLA+ function, record, tuple and sequence.
@@ -144,11 +145,12 @@ pub enum Kind {
     Tuple,
     /// A Quint list, with keys `1..n`.
     List,
-    /// A Quint variant, with its tag as the only key.
+    /// A Quint variant, with its [tag](crate::Model::tag) as the only key.
     Variant,
 }
 
-/// A finite function. Tables are ordered by kind, then by their sets of keys, then value by value.
+/// A finite function. Tables are ordered by kind, then by their sets of keys, then value by value: records from their
+/// last field, and all others from their first key.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Table(Arc<Rows>);
 
@@ -258,7 +260,11 @@ impl Ord for Table {
             (Some(a), Some(b)) => a.cmp(b),
             _ => self.keys().cmp(&other.keys()),
         };
-        self.kind().cmp(&other.kind()).then_with(keys).then_with(|| self.values().cmp(other.values()))
+        let values = || match self.kind() {
+            Kind::Record => self.values().iter().rev().cmp(other.values().iter().rev()),
+            _ => self.values().cmp(other.values()),
+        };
+        self.kind().cmp(&other.kind()).then_with(keys).then_with(values)
     }
 }
 
@@ -299,7 +305,10 @@ pub enum LazySet {
 
 /// A closure, which only the evaluator that made it can call. It is equal only to itself.
 #[derive(Clone, Debug)]
-pub struct Operator(pub Arc<dyn Any + Send + Sync>);
+pub struct Operator(pub Arc<Box<dyn Any + Send + Sync>>);
+
+// The box keeps an operator, and so every value, to two words. Evaluation mostly moves values.
+const _: () = assert!(size_of::<Value>() <= 2 * size_of::<u64>());
 
 impl Operator {
     fn address(&self) -> usize {

@@ -7,6 +7,7 @@ use crate::limits::MAX_MEMBERS;
 use crate::ops::set::EAGER_MEMBERS;
 use crate::program::Program;
 use bmc_ir::{Action, Arm, Binder, DefId, Expr, ExprKind, Input, LocalId, Op, Reads, Text, Value, with_stack};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
 /// Code checks the stack once in this many levels of nesting.
@@ -213,7 +214,10 @@ impl<'p> Compiler<'p> {
             }
             (Op::Not, [p]) => Node::Not(self.boxed(p)),
             (Op::If, [test, then, otherwise]) => Node::If(self.each([test, then, otherwise])),
-            (Op::Debug, [label, value]) => Node::Debug(self.each([label, value])),
+            (Op::Debug, [label, value]) => {
+                self.program.logs.store(true, Ordering::Relaxed);
+                Node::Debug(self.each([label, value]))
+            }
             (Op::Enabled, [action]) => self.enabled(action),
             (Op::In, [key, keys]) if let Some(table) = only_argument(keys, Op::Keys) => {
                 Node::HasKey(self.each([key, table]))
@@ -264,6 +268,9 @@ impl<'p> Compiler<'p> {
             ExprKind::Local(_) => 1,
             ExprKind::Op(Op::If, args) if let [test, then, otherwise] = &args[..] => {
                 count(test) + count(then).max(count(otherwise))
+            }
+            ExprKind::Match(variant, arms, default) => {
+                count(variant) + arms.iter().map(|arm| &arm.body).chain(default).map(count).max().unwrap_or(0)
             }
             ExprKind::Op(Op::Enabled, _) => 2,
             ExprKind::Op(_, args) => args.iter().map(count).sum(),

@@ -5,7 +5,7 @@ use super::env::{Env, LiveOperator, Slot, remembered};
 use super::expressions::Outcome;
 use crate::code::{Argument, Code, Constant, Lambda, Node};
 use crate::fault::{Error, Result, deferred};
-use crate::ops::{Operand, lazy, truth};
+use crate::ops::{Operand, lazy, standard, truth};
 use bmc_ir::{DefId, Map, Operator, Value};
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
@@ -52,7 +52,7 @@ impl Machine<'_> {
             let is_wanted =
                 constant.expands > 0 && matches!(value, Value::Lazy(_)) && lazy::is_countable_at_once(&value);
             if is_wanted && lazy::size_within(&value, constant.expands, self)?.is_some() {
-                return lazy::settled(&value, self);
+                return standard::form(&value, self);
             }
             Ok(value)
         };
@@ -195,7 +195,7 @@ impl Machine<'_> {
     fn closure(&self, lambda: &Arc<Lambda>, env: &Env, state: Option<Vec<Option<Value>>>) -> Result<Operator> {
         let local = |&distance: &usize| Ok((distance, deferred(self.read(env.slot(distance)))?.map(Cow::into_owned)));
         let locals = self.nested(|| lambda.captures.iter().map(local).collect())?;
-        Ok(Operator(Arc::new(Closure { lambda: lambda.clone(), locals, state })))
+        Ok(Operator(Arc::new(Box::new(Closure { lambda: lambda.clone(), locals, state }))))
     }
 
     pub(super) fn test_member(&self, predicate: &Operator, member: &Value) -> Result<bool> {

@@ -1,6 +1,6 @@
 //! Questions about sets that may be described by a rule: membership, size, inclusion and, last of all, the members.
 
-use super::{Host, comparable, int, set, stored};
+use super::{Host, comparable, int, set};
 use crate::fault::{Error, Result, junction};
 use crate::limits::MAX_MEMBERS;
 use bmc_ir::{Int, Kind, LazySet, Op, Set, Table, Value, with_stack};
@@ -232,32 +232,16 @@ fn push_tables(kind: Kind, keys: &Set, factors: &[Set], all: &mut Vec<Value>, ho
         host.meter().spend(factors.len() + 1)?;
         let values = factors.iter().zip(&digits).map(|(factor, &digit)| factor[digit].clone()).collect();
         all.push(Value::Table(Table::new(kind, keys.clone(), values)));
-        let Some(last) = (0..factors.len()).rfind(|&at| digits[at] + 1 < factors[at].len()) else { return Ok(()) };
-        digits[last] += 1;
-        digits[last + 1..].fill(0);
-    }
-}
-
-/// The members of a lazy set if they can be listed, and otherwise its rule in a standard form.
-pub fn settled(set: &Value, host: &dyn Host) -> Result<Value> {
-    let Value::Lazy(rule) = set else { return Ok(set.clone()) };
-    if size_within(set, MAX_MEMBERS, host)?.is_some() {
-        return Ok(Value::Set(members(set, host)?.into_owned()));
-    }
-    let part = |set| with_stack(|| stored(Cow::Borrowed(set), host));
-    Ok(of(match &**rule {
-        LazySet::Powerset(base) => LazySet::Powerset(part(base)?),
-        LazySet::Functions(kind, keys, values) => match (part(keys)?, part(values)?) {
-            (Value::Set(keys), values) => LazySet::Product(Table::new(*kind, keys.clone(), vec![values; keys.len()])),
-            (keys, values) => LazySet::Functions(*kind, keys, values),
-        },
-        LazySet::Product(factors) => {
-            let sets = factors.values().iter().map(part).collect::<Result<_>>()?;
-            LazySet::Product(Table::new(factors.kind(), factors.keys(), sets))
+        let mut least_significant_first =
+            (0..factors.len()).map(|at| if kind == Kind::Record { at } else { factors.len() - 1 - at });
+        let carries = |at: usize| {
+            digits[at] = (digits[at] + 1) % factors[at].len();
+            digits[at] == 0
+        };
+        if least_significant_first.all(carries) {
+            return Ok(());
         }
-        LazySet::Lists(kind, items, longest) => LazySet::Lists(*kind, part(items)?, *longest),
-        _ => return Ok(set.clone()),
-    }))
+    }
 }
 
 pub fn equal(a: &Value, b: &Value, host: &dyn Host) -> Result<bool> {

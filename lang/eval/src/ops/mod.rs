@@ -7,6 +7,7 @@ pub(crate) mod int;
 pub(crate) mod lazy;
 pub(crate) mod sample;
 pub(crate) mod set;
+pub(crate) mod standard;
 pub(crate) mod table;
 
 use crate::fault::{Error, Fault, Result, junction};
@@ -71,7 +72,7 @@ pub fn normalize(value: &Value, budget: &Budget) -> Result<Value, Fault> {
                 let pairs = all(&table.keys())?.into_iter().zip(all(table.values())?);
                 Ok(Value::Table(Table::from_pairs(table.kind(), pairs)))
             }
-            _ => stored(Cow::Borrowed(value), host),
+            _ => standard::form_if_any(Cow::Borrowed(value), host),
         })
     }
     standalone(budget, |host| deeply(value, host))
@@ -89,11 +90,11 @@ pub(crate) fn truth(value: &Value) -> Result<bool> {
     }
 }
 
-/// The form in which a value is kept inside another: a lazy set is expanded if it can be.
+/// The form in which a value is kept inside another: a lazy set is expanded, or gets its [standard form](standard).
 #[inline]
 pub(crate) fn stored(value: Operand, host: &dyn Host) -> Result<Value> {
     match &*value {
-        Value::Lazy(_) => lazy::settled(&value, host),
+        Value::Lazy(_) => standard::form(&value, host),
         _ => Ok(value.into_owned()),
     }
 }
@@ -102,7 +103,7 @@ pub(crate) fn stored(value: Operand, host: &dyn Host) -> Result<Value> {
 #[inline]
 pub(crate) fn comparable<'v>(value: &'v Value, host: &dyn Host) -> Result<Operand<'v>> {
     match value {
-        Value::Lazy(_) => lazy::settled(value, host).map(Cow::Owned),
+        Value::Lazy(_) => standard::form(value, host).map(Cow::Owned),
         _ => Ok(Cow::Borrowed(value)),
     }
 }
@@ -190,7 +191,7 @@ pub(crate) fn variadic(op: &Op, mut args: Vec<Value>, host: &dyn Host) -> Result
         return Ok(lazy::of(LazySet::Product(Table::new(*kind, keys.clone(), args))));
     }
     for arg in args.iter_mut().filter(|arg| matches!(arg, Value::Lazy(_))) {
-        *arg = lazy::settled(arg, host)?;
+        *arg = standard::form(arg, host)?;
     }
     match op {
         Op::SetOf => Ok(Value::Set(args.into_iter().collect())),
@@ -199,9 +200,10 @@ pub(crate) fn variadic(op: &Op, mut args: Vec<Value>, host: &dyn Host) -> Result
     }
 }
 
-/// The error of an operator that has no value here: [`Op::Fail`], or one that is out of place.
+/// The error of an operator that has no value here: [`Op::Fail`], [`Op::GiveUp`], or one that is out of place.
 pub(crate) fn misapplied(op: &Op) -> Error {
     let message = match op {
+        Op::GiveUp(reason) => return Error::limit(&**reason),
         Op::Fail(reason) => reason.to_string(),
         Op::Always | Op::Eventually | Op::WeakFair | Op::StrongFair => {
             "a temporal formula has no value in a state".into()

@@ -63,6 +63,9 @@ pub fn insert<'v>(set: Operand<'v>, member: Operand, host: &dyn Host) -> Result<
         return union(set, &Value::Set(Set::from_sorted(vec![member.into_owned()])), host);
     };
     let Err(at) = members.binary_search(&member) else { return Ok(set) };
+    if members.len() >= MAX_MEMBERS {
+        return Err(lazy::too_many());
+    }
     let shared = members.clone();
     drop(set);
     let mut members = shared.into_members();
@@ -124,6 +127,9 @@ pub fn flatten(sets: &Value, host: &dyn Host) -> Result<Value> {
     }
     listed.sort();
     listed.dedup();
+    if listed.len() > MAX_MEMBERS {
+        return Err(lazy::too_many());
+    }
     let listed = Value::Set(Set::from_sorted(listed.into_iter().cloned().collect()));
     Ok(unlisted.into_iter().fold(listed, |all, set| lazy::of(LazySet::Union(all, set.clone()))))
 }

@@ -76,6 +76,9 @@ pub fn replace(table: Operand, at: usize, value: Value) -> Result<Value> {
 /// Adds a key that the table lacks.
 pub fn add_row(table: Operand, key: Value, value: Value) -> Result<Value> {
     let table = owned(table)?;
+    if table.values().len() >= MAX_MEMBERS {
+        return Err(lazy::too_many());
+    }
     let (kind, keys) = (table.kind(), table.keys());
     let at = keys.partition_point(|other| *other < key);
     let mut values = table.into_values();

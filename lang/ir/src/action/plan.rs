@@ -32,6 +32,8 @@ pub(super) struct Plan {
 #[derive(Clone)]
 pub(super) enum Form {
     Guard,
+    /// A formula that might bind the variables it needs, but cannot be opened. The words say where they would be bound.
+    Opaque(&'static str),
     Assign(VarId, Expr),
     /// `x' = y'`, which binds whichever has no value yet. Each side comes with its expression.
     Same([(VarId, Expr); 2]),
@@ -50,6 +52,7 @@ impl Plan {
     pub fn new(formula: &Expr, form: Form, mut needs: Variables) -> Plan {
         let parts = form.parts();
         let mut binds = match &form {
+            Form::Opaque(_) => needs.iter().map(|variable| (*variable, Grip::Partial)).collect(),
             Form::Assign(variable, _) => [(*variable, Grip::Exact)].into(),
             Form::Same([(left, _), (right, _)]) => [(*right, Grip::Partial), (*left, Grip::Exact)].into(),
             Form::Member(variable, set) => [(*variable, grip_of_pick(set))].into(),
@@ -84,7 +87,7 @@ impl Plan {
 impl Form {
     fn parts(&self) -> Vec<&Plan> {
         match self {
-            Form::Guard | Form::Assign(..) | Form::Same(_) | Form::Member(..) => Vec::new(),
+            Form::Guard | Form::Opaque(_) | Form::Assign(..) | Form::Same(_) | Form::Member(..) => Vec::new(),
             Form::All(parts) | Form::Any(parts) => parts.iter().collect(),
             Form::Pick(_, _, body) | Form::Let(_, _, body) | Form::Named(_, _, body) => vec![body],
             Form::If(_, then, otherwise) => vec![then, otherwise],

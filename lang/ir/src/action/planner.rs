@@ -4,8 +4,9 @@ use super::plan::{Form, Plan, Variables};
 use crate::{Analysis, Arm, Binder, Expr, ExprKind, Input, LocalId, Model, Op, Text, Value, VarId, with_stack};
 use std::rc::Rc;
 
-/// Inlining can be exponential. Past this many parts, the rest of a formula is left as guards.
+/// Inlining can be exponential. Past this many parts, the rest of a formula can only check variables.
 const MAX_PARTS: usize = 1_000_000;
+const TOO_LARGE: &str = "in an action that expands to more than a million parts";
 
 pub(super) struct Planner<'m> {
     pub model: &'m Model,
@@ -39,9 +40,16 @@ impl<'m> Planner<'m> {
     pub fn plan(&mut self, formula: &Expr) -> Plan {
         self.parts += 1;
         let needs = self.needs(formula);
-        let worth_opening = !needs.is_empty() && self.parts <= MAX_PARTS;
-        let opened = worth_opening.then(|| with_stack(|| self.open(formula))).flatten();
-        opened.unwrap_or_else(|| Plan::new(formula, Form::Guard, needs))
+        let form = match formula.kind() {
+            _ if needs.is_empty() => Form::Guard,
+            _ if self.parts > MAX_PARTS => Form::Opaque(TOO_LARGE),
+            _ if let Some(plan) = with_stack(|| self.open(formula)) => return plan,
+            ExprKind::Call(..) | ExprKind::Apply(..) | ExprKind::Local(_) => {
+                Form::Opaque("inside a recursive definition, or another that cannot be expanded in place")
+            }
+            _ => Form::Guard,
+        };
+        Plan::new(formula, form, needs)
     }
 
     /// The targets that an expression reads, also through locals.
@@ -225,24 +233,29 @@ impl<'m> Planner<'m> {
 
     /// A `Forall` over a literal set, as one conjunct for each member.
     fn unroll(&mut self, formula: &Expr, local: LocalId, set: &Expr, body: &Expr) -> Option<Plan> {
-        let members = match self.resolve(set).kind() {
-            ExprKind::Op(Op::SetOf, members) => members.clone(),
-            ExprKind::Const(Value::Set(members)) => {
-                members.iter().map(|m| Expr::constant(m.clone(), set.span())).collect()
-            }
-            _ => return None,
-        };
         let before = self.parts;
         let plan = Rc::new(self.plan_under(local, set, body));
         if plan.binds.is_empty() {
             return None;
         }
-        self.parts = self.parts.saturating_add((self.parts - before).saturating_mul(members.len()));
+        let opaque = |place| Some(Plan::new(formula, Form::Opaque(place), self.needs(formula)));
+        let members = match self.resolve(set).kind() {
+            ExprKind::Op(Op::SetOf, members) => members.clone(),
+            ExprKind::Const(Value::Set(members)) => {
+                members.iter().map(|m| Expr::constant(m.clone(), set.span())).collect()
+            }
+            _ => return opaque("for all members of a set that is not written out"),
+        };
+        let parts = self.parts.saturating_add((self.parts - before).saturating_mul(members.len()));
+        if parts > MAX_PARTS {
+            return opaque(TOO_LARGE);
+        }
+        self.parts = parts;
         let case = |member: Expr| {
             let formula = Expr::new(ExprKind::Let(local, member.clone(), body.clone()), formula.span());
             wrap(&formula, Form::Let(local, member, plan.clone()))
         };
-        (self.parts <= MAX_PARTS).then(|| wrap(formula, Form::All(members.into_iter().map(case).collect())))
+        Some(wrap(formula, Form::All(members.into_iter().map(case).collect())))
     }
 
     fn conjunction(&mut self, formula: &Expr, conjuncts: &[Expr]) -> Plan {

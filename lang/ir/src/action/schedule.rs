@@ -1,7 +1,7 @@
 //! Turns a plan into an action: orders conjuncts so that variables are bound before they are read.
 
 use super::plan::{Form, Grip, Plan, Variables};
-use crate::{Action, Arm, Expr, ExprKind, LocalId, Model, PickId, Text, VarId, with_stack};
+use crate::{Action, Arm, Expr, ExprKind, LocalId, Model, Op, PickId, Text, VarId, with_stack};
 use std::collections::{BTreeSet, VecDeque};
 
 pub(super) struct Scheduler<'m> {
@@ -30,6 +30,14 @@ impl<'m> Scheduler<'m> {
     fn binding_action(&mut self, plan: &Plan) -> Action {
         match &plan.form {
             Form::Guard => Action::Guard(plan.formula.clone()),
+            Form::Opaque(place) => {
+                let unbound = plan.needs.difference(&self.assigned);
+                let names: Vec<&str> = unbound
+                    .filter_map(|variable| Some(&*self.model.variables.get(variable.0 as usize)?.name))
+                    .collect();
+                let reason = format!("`{}` cannot be given a value {place}", names.join("`, `"));
+                Action::Guard(Expr::op(Op::GiveUp(reason.into()), [], plan.formula.span()))
+            }
             Form::Assign(variable, value) => {
                 self.assigned.insert(*variable);
                 Action::Assign(*variable, value.clone())

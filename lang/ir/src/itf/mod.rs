@@ -27,7 +27,7 @@ impl Type {
                 position.small().and_then(|position| items.get(usize::try_from(position).ok()?.checked_sub(1)?))
             }
             (Type::Record(fields) | Type::Variant(fields), Value::Str(name)) => {
-                fields.iter().find(|(field, _)| field == name).map(|(_, hint)| hint)
+                fields.iter().find(|(field, _)| **field == **name).map(|(_, hint)| hint)
             }
             _ => None,
         };

@@ -188,7 +188,9 @@ impl<'m> ItfReader<'m> {
         };
         match (fields.get("tag").and_then(Json::as_str), fields.get("value"), fields.len()) {
             (Some("UNIT"), None, 1) if may_be_variant => self.list(Kind::Tuple, &[], hint),
-            (Some(tag), Some(payload), 2) if may_be_variant => self.table(Kind::Variant, [(tag.into(), payload)], hint),
+            (Some(tag), Some(payload), 2) if may_be_variant => {
+                self.table(Kind::Variant, [(Value::Str(self.model.tag(&tag.into())), payload)], hint)
+            }
             _ => self.table(Kind::Record, fields.iter().map(|(name, value)| (name.as_str().into(), value)), hint),
         }
     }

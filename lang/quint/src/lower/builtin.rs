@@ -105,8 +105,8 @@ fn table_of_rows(kind: Kind, rows: Vec<(Value, Expr)>, span: Span) -> Expr {
     table(kind, Set::from_sorted(keys), values, span)
 }
 
-pub(super) fn variant(tag: &Text, payload: Expr, span: Span) -> Expr {
-    table(Kind::Variant, Set::from_sorted(vec![Value::Str(tag.clone())]), vec![payload], span)
+pub(super) fn variant(tag: Text, payload: Expr, span: Span) -> Expr {
+    table(Kind::Variant, Set::from_sorted(vec![Value::Str(tag)]), vec![payload], span)
 }
 
 /// The key and value of a pair that is written out.
@@ -204,11 +204,13 @@ impl<'s> Lowerer<'s> {
             }
             (Builtin::List, _) => table(Kind::List, positions(args.len()), args, span),
             (Builtin::Tuple, _) => table(Kind::Tuple, positions(args.len()), args, span),
-            (Builtin::Record | Builtin::Variant, _) => {
-                let kind = if builtin == Builtin::Record { Kind::Record } else { Kind::Variant };
+            (Builtin::Variant, [name, payload]) if let Some(Value::Str(name)) = literal(name) => {
+                variant(self.model.tag(&name), payload.clone(), span)
+            }
+            (Builtin::Record, _) => {
                 let rows =
                     args.as_chunks().0.iter().filter_map(|[label, value]| Some((literal(label)?, value.clone())));
-                table_of_rows(kind, rows.collect(), span)
+                table_of_rows(Kind::Record, rows.collect(), span)
             }
             (Builtin::Map, _) => return self.map(&args, span),
             _ => return unsupported(span, format!("`{}` is not supported here", builtin.name())),
@@ -264,10 +266,10 @@ impl<'s> Lowerer<'s> {
         let (mut arms, mut default) = (Vec::<Arm>::new(), None);
         for [label, operator] in cases.as_chunks().0 {
             match label.as_str() {
-                Some(tag) if arms.iter().any(|arm| arm.tag == *tag) => {}
+                Some(tag) if arms.iter().any(|arm| *arm.tag == **tag) => {}
                 Some(tag) if &**tag != "_" => {
                     let ([payload], body) = self.open(operator, frame)?;
-                    arms.push(Arm { tag: tag.clone(), payload, body });
+                    arms.push(Arm { tag: self.model.tag(tag), payload, body });
                 }
                 _ => {
                     let payload = match operator.split_lambda() {

@@ -40,10 +40,13 @@ impl Lowerer<'_> {
                 let sets = fields.iter().map(|(_, of)| part(of)).collect::<Fallible<Vec<_>>>()?;
                 Expr::op(Op::Product(Kind::Record, names), sets, span)
             }
-            Type::Variant(variants) => variants.iter().try_fold(Expr::op(Op::SetOf, [], span), |all, (tag, of)| {
-                let tagged = Op::Product(Kind::Variant, Set::from_iter([Value::Str(tag.clone())]));
-                Fallible::Ok(Expr::op(Op::Union, [all, Expr::op(tagged, [part(of)?], span)], span))
-            })?,
+            Type::Variant(variants) => {
+                let payloads = variants.iter().map(|(_, of)| part(of)).collect::<Fallible<Vec<_>>>()?;
+                variants.iter().zip(payloads).fold(Expr::op(Op::SetOf, [], span), |all, ((name, _), payloads)| {
+                    let tagged = Op::Product(Kind::Variant, Set::from_iter([Value::Str(self.model.tag(name))]));
+                    Expr::op(Op::Union, [all, Expr::op(tagged, [payloads], span)], span)
+                })
+            }
         })
     }
 

@@ -40,7 +40,7 @@ impl<'s> Lowerer<'s> {
             return self.expand(&closure, args, frame.primed, span);
         }
         if let (Some(tag), 1) = (constructor_tag(body), args.len()) {
-            return Ok(variant(tag, values(args)?.remove(0), span));
+            return Ok(variant(self.model.tag(tag), values(args)?.remove(0), span));
         }
         let def = self.definition(id, context, frame.primed, body)?;
         self.use_definition(def, args, span)

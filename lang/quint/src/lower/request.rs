@@ -3,12 +3,14 @@
 use super::{Frame, Level, Lowerer, unsupported};
 use crate::names::{Entry, Scope, suggest};
 use crate::syntax::{
-    self, DeclKind, ExprKind as Syntax, Fallible, Item, ModuleId, Qualifier, RouteId, Words, syntax_error,
+    self, DeclKind, ExprKind as Syntax, Fallible, Item, ModuleId, Qualifier, RouteId, Tree, TypeKind, Words,
+    syntax_error,
 };
 use crate::types::Types;
 use crate::{QuintSpec, parse};
 use bmc_ir::{
-    Budget, Diagnostic, Dialect, Expr, Frontend, Model, Op, Property, Rejection, Request, Sources, Span, Stage, Text,
+    Budget, Diagnostic, Dialect, Expr, Frontend, Map, Model, Op, Property, Rejection, Request, Sources, Span, Stage,
+    Text,
 };
 
 /// What an expression of the request is for.
@@ -167,7 +169,10 @@ impl<'s> Lowerer<'s> {
             spec,
             types,
             budget,
-            model: Model::new(spec.tree.modules[main.0].name.text.clone(), Dialect::Quint),
+            model: Model {
+                tags: ranked_tags(&spec.tree),
+                ..Model::new(spec.tree.modules[main.0].name.text.clone(), Dialect::Quint)
+            },
             main,
             contexts: Default::default(),
             variables: Default::default(),
@@ -251,6 +256,19 @@ impl<'s> Lowerer<'s> {
         }
         Ok(())
     }
+}
+
+/// Ranks each tag by its place in the first sum type that has it, so that variants sort as they are declared.
+fn ranked_tags(tree: &Tree) -> Map<Text, Text> {
+    let mut tags = Map::default();
+    for decl in &tree.decls {
+        if let DeclKind::Type(_, Some(syntax::Type { kind: TypeKind::Sum(variants), .. })) = &decl.kind {
+            for (place, (name, _)) in variants.iter().enumerate() {
+                tags.entry(name.clone()).or_insert_with(|| name.ranked(place));
+            }
+        }
+    }
+    tags
 }
 
 /// What was lowered or, if it was refused, an expression that is undefined for that reason.
