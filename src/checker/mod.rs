@@ -106,6 +106,12 @@ impl Checker {
         self
     }
 
+    /// Checks no invariant, not even the declared ones.
+    pub fn no_invariants(mut self) -> Checker {
+        self.request.invariants = Some(Vec::new());
+        self
+    }
+
     /// Adds a temporal property. Once one is given, those of the configuration are not checked, and behaviours
     /// stutter only where they are stuck.
     pub fn temporal(mut self, property: impl Into<String>) -> Checker {

@@ -15,6 +15,9 @@ pub fn trials() -> Vec<Trial> {
         runs_tests,
         shows_what_a_failing_test_compared,
         writes_numbered_traces,
+        chooses_invariants_as_quint_does,
+        stops_at_an_observation,
+        logs_and_warns,
     ]
 }
 
@@ -63,6 +66,37 @@ fn shows_what_a_failing_test_compared() {
     assert_eq!(report.sources.text(failure.span), Some("n == 2"));
     assert_eq!(failure.comparison.map(|(_, operands)| operands), Some([Value::from(1), Value::from(2)]));
     assert_eq!(run.trace.steps(), 1);
+}
+
+fn sampled(args: &[&str]) -> serde_json::Value {
+    json_of(bmc().args(["run", "testdata/sampling.qnt", "--max-samples=5", "--backend=rust"]).args(args))
+}
+
+fn chooses_invariants_as_quint_does() {
+    assert_eq!(sampled(&[])["property"], "small");
+    assert_eq!(sampled(&["--no-invariant"])["verdict"], "ok");
+    assert_eq!(sampled(&["--invariant=true", "--invariants", "signed", "n < 5"])["property"], "n < 5");
+    assert_eq!(sampled(&["--no-invariant", "--invariant=small"])["verdict"], "rejected");
+}
+
+fn stops_at_an_observation() {
+    let report = sampled(&["--observation=n < 0", "--observation=two"]);
+    assert_eq!([&report["verdict"], &report["observed"]], ["ok", "two"]);
+    assert_eq!([&report["samples"], &report["steps"]], [1, 2]);
+    assert_eq!(sampled(&["--observation=n == 3"])["verdict"], "violation", "an invariant comes first");
+    assert_eq!(sampled(&["--no-invariant", "--observation=n < 0"])["verdict"], "unobserved");
+    let counted = sampled(&["--no-invariant", "--witnesses", "two", "n < 0"]);
+    assert_eq!([0, 1].map(|at| counted["observations"][at]["samples"].as_u64()), [Some(5), Some(0)]);
+}
+
+fn logs_and_warns() {
+    let report = sampled(&["--observation=n == 1"]);
+    assert_eq!(report["log"], serde_json::json!([r#""start" 0"#, r#""next" 1"#]));
+    let tested = json_of(bmc().args(["test", "testdata/sampling.qnt"]));
+    assert_eq!(tested["tests"][0]["log"], report["log"]);
+    for report in [report, tested] {
+        assert_eq!(report["false_assumptions"][0]["line"], 3);
+    }
 }
 
 fn writes_numbered_traces() {

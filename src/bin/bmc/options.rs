@@ -79,6 +79,12 @@ pub struct ModelOptions {
     /// Invariants, separated by commas [default: the declared ones]
     #[arg(long, visible_alias = "inv", value_name = "EXPR")]
     invariant: Vec<String>,
+    /// Invariants, separated by spaces
+    #[arg(long, value_name = "EXPR", num_args = 1..)]
+    invariants: Vec<String>,
+    /// Check no invariant, not even the declared ones
+    #[arg(long, conflicts_with_all = ["invariant", "invariants"])]
+    no_invariant: bool,
     /// Temporal properties to check [default: the configuration's]
     #[arg(long, value_name = "EXPR")]
     temporal: Vec<String>,
@@ -97,7 +103,9 @@ impl SystemOptions {
 impl ModelOptions {
     pub fn checker(&self, spec: &Spec) -> Checker {
         let mut checker = self.system.checker(spec);
-        checker = self.invariant.iter().flat_map(|list| split_names(list)).fold(checker, Checker::invariant);
+        let invariants = self.invariant.iter().chain(&self.invariants).flat_map(|list| split_names(list));
+        checker =
+            if self.no_invariant { checker.no_invariants() } else { invariants.fold(checker, Checker::invariant) };
         self.temporal.iter().flat_map(|list| split_names(list)).fold(checker, Checker::temporal)
     }
 }

@@ -1,7 +1,7 @@
 //! Options that the commands which make random choices share.
 
 use crate::files::{OutputFile, numbered};
-use bmc::{Error, Spec, Trace};
+use bmc::{Dialect, Error, Spec, Trace, Value};
 use serde_json::Value as Json;
 use std::hash::{BuildHasher, RandomState};
 use std::num::{NonZero, ParseIntError};
@@ -16,7 +16,7 @@ pub struct SamplingOptions {
     #[arg(long, value_parser = seed)]
     seed: Option<u64>,
     /// Write traces in ITF; {seq} stands for a trace's number and {test} for a test's name
-    #[arg(long, help_heading = "Output", value_name = "FILE")]
+    #[arg(long, alias = "output", help_heading = "Output", value_name = "FILE")]
     out_itf: Option<String>,
     /// Add mbt::actionTaken and mbt::nondetPicks to ITF states
     #[arg(long, help_heading = "Output")]
@@ -24,10 +24,18 @@ pub struct SamplingOptions {
     /// 0 or 1 shows no states, 2 those of a failure, 3 also those of a run that passes
     #[arg(long, help_heading = "Output", value_name = "LEVEL", default_value_t = 2)]
     pub verbosity: u8,
+    /// Accepted for scripts that were written for Quint
+    #[arg(long = "backend", hide = true, value_parser = ["rust", "typescript"])]
+    _backend: Option<String>,
 }
 
 fn seed(word: &str) -> Result<u64, ParseIntError> {
     word.strip_prefix("0x").map_or_else(|| word.parse(), |digits| u64::from_str_radix(digits, 16))
+}
+
+/// The output of `q::debug`, one line for each label and value.
+pub fn log_lines(log: &[(Value, Value)], dialect: Dialect) -> Vec<String> {
+    log.iter().map(|(label, value)| format!("{} {}", label.display(dialect), value.display(dialect))).collect()
 }
 
 impl SamplingOptions {

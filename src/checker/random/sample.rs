@@ -1,7 +1,7 @@
 //! One random execution.
 
 use bmc_eval::{Check, Evaluator, Fault, Random};
-use bmc_ir::{Finding, State, Step, Stop, Trace};
+use bmc_ir::{Finding, State, Step, Stop, Trace, Value};
 use std::ops::ControlFlow::Break;
 
 /// How many more samples are tried in search of a shorter counterexample.
@@ -12,11 +12,29 @@ pub struct Sampler<'p> {
     pub finds_deadlock: bool,
     /// Which observations the last sample reached.
     pub observed: Vec<bool>,
+    /// The observations from this one on end a sample.
+    pub first_goal: usize,
+}
+
+/// Which choices a sample makes, and for how many steps.
+#[derive(Clone)]
+pub struct Sample {
+    pub bound: usize,
+    pub random: Random,
+}
+
+/// A sample that ends early.
+pub struct Hit {
+    pub sample: Sample,
+    /// A goal that was reached counts as a violation of its name.
+    pub finding: Finding,
+    pub is_goal: bool,
 }
 
 /// What ends a sample early.
 enum Halt {
     Violation(usize),
+    Goal(usize),
     Deadlock,
     Fault(Fault),
 }
@@ -29,7 +47,7 @@ impl<T: Into<Fault>> From<T> for Halt {
 
 impl Sampler<'_> {
     /// Whether a sample finds nothing. It keeps no trace.
-    pub fn passes(&mut self, bound: usize, mut random: Random) -> Result<bool, Stop> {
+    pub fn passes(&mut self, Sample { bound, mut random }: Sample) -> Result<bool, Stop> {
         match self.run(bound, &mut random, None) {
             Err(Halt::Fault(Fault::Stop(stop))) => Err(stop),
             result => Ok(result.is_ok()),
@@ -37,35 +55,43 @@ impl Sampler<'_> {
     }
 
     /// The trace of a sample, or what it finds.
-    pub fn record(&mut self, bound: usize, mut random: Random) -> Result<Result<Trace, Finding>, Stop> {
+    pub fn record(&mut self, sample: Sample) -> Result<Result<Trace, Hit>, Stop> {
         let mut steps = Vec::new();
-        let Err(halt) = self.run(bound, &mut random, Some(&mut steps)) else {
+        let Err(halt) = self.run(sample.bound, &mut sample.random.clone(), Some(&mut steps)) else {
             return Ok(Ok(self.evaluator.trace(steps)));
         };
-        let trace = self.evaluator.trace(without_loops(steps));
-        Ok(Err(match halt {
-            Halt::Violation(index) => {
-                Finding::Violation { property: self.evaluator.program().model().invariants[index].name.clone(), trace }
-            }
+        let (model, trace) = (self.evaluator.program().model(), self.evaluator.trace(without_loops(steps)));
+        let is_goal = matches!(halt, Halt::Goal(_));
+        let finding = match halt {
+            Halt::Violation(index) => Finding::Violation { property: model.invariants[index].name.clone(), trace },
+            Halt::Goal(index) => Finding::Violation { property: model.observations[index].name.clone(), trace },
             Halt::Deadlock => Finding::Deadlock { trace },
             Halt::Fault(Fault::Undefined { message, span }) => Finding::Error { message, span, trace },
             Halt::Fault(Fault::Stop(stop)) => return Err(stop),
-        }))
+        };
+        Ok(Err(Hit { sample, finding, is_goal }))
+    }
+
+    /// The labels and values of the `Debug` operators that a sample meets, for as long as the budget lasts.
+    pub fn log(mut self, sample: Sample) -> Vec<(Value, Value)> {
+        self.evaluator.take_log();
+        self.passes(sample).ok();
+        self.evaluator.take_log()
     }
 
     /// Looks for the same fault in ever shorter samples, for as long as the budget lasts.
-    pub fn shorten(&mut self, mut finding: Finding, seed: u64) -> Finding {
-        for sample in 1..=SHORTENING_SAMPLES {
-            let Some(steps) = finding.trace().steps().checked_sub(1) else { break };
+    pub fn shorten(&mut self, mut hit: Hit, seed: u64) -> Hit {
+        for number in 1..=SHORTENING_SAMPLES {
+            let Some(steps) = hit.finding.trace().steps().checked_sub(1) else { break };
             // An undefined step is taken from the last state of its trace.
-            let bound = steps + usize::from(matches!(finding, Finding::Error { .. }));
-            match self.record(bound, super::random(seed, sample)) {
-                Ok(Err(other)) if other.trace().steps() <= steps && is_same_fault(&finding, &other) => finding = other,
+            let bound = steps + usize::from(matches!(hit.finding, Finding::Error { .. }));
+            match self.record(Sample { bound, random: super::random(seed, number) }) {
+                Ok(Err(other)) if other.finding.trace().steps() <= steps && is_same_fault(&hit, &other) => hit = other,
                 Ok(_) => {}
                 Err(_) => break,
             }
         }
-        finding
+        hit
     }
 
     fn run(&mut self, bound: usize, random: &mut Random, mut steps: Option<&mut Vec<Step>>) -> Result<(), Halt> {
@@ -117,8 +143,11 @@ impl Sampler<'_> {
                 return Err(Halt::Violation(index));
             }
         }
-        for (observation, seen) in self.evaluator.program().model().observations.iter().zip(&mut self.observed) {
-            *seen = *seen || self.evaluator.holds(&observation.expr, state, None)?;
+        for (index, observation) in self.evaluator.program().model().observations.iter().enumerate() {
+            self.observed[index] = self.observed[index] || self.evaluator.holds(&observation.expr, state, None)?;
+            if self.observed[index] && index >= self.first_goal {
+                return Err(Halt::Goal(index));
+            }
         }
         for (state, next) in views.into_iter().flatten() {
             if first_false(self.evaluator.check_constraints(state, next)?)?.is_some() {
@@ -137,8 +166,9 @@ fn first_false(check: Check) -> Result<Option<usize>, Fault> {
     }
 }
 
-fn is_same_fault(a: &Finding, b: &Finding) -> bool {
-    match (a, b) {
+fn is_same_fault(a: &Hit, b: &Hit) -> bool {
+    match (&a.finding, &b.finding) {
+        _ if a.is_goal != b.is_goal => false,
         (Finding::Violation { property: a, .. }, Finding::Violation { property: b, .. }) => a == b,
         (Finding::Error { span: a, .. }, Finding::Error { span: b, .. }) => a == b,
         (a, b) => matches!((a, b), (Finding::Deadlock { .. }, Finding::Deadlock { .. })),

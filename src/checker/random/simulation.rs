@@ -1,13 +1,13 @@
 //! Many random executions, on many threads, with a result that depends only on the seed.
 
-use super::sample::Sampler;
+use super::sample::{Hit, Sample, Sampler};
 use super::{random, seed_of};
 use crate::checker::Question;
 use crate::checker::run::outcome_of;
 use crate::engine::Verdict;
 use crate::{Checker, Deadlock, Diagnostic, Error, Explanation, Outcome};
 use bmc_eval::{Evaluator, Program};
-use bmc_ir::{Budget, Finding, Sources, Stop, Text, Trace};
+use bmc_ir::{Budget, Finding, Sources, Stop, Text, Trace, Value};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
@@ -26,11 +26,13 @@ pub struct Sampling {
     pub traces: usize,
     /// The states to look out for. `None` stands for those that the spec declares.
     pub observations: Option<Vec<String>>,
+    /// The first sample that reaches one of these ends the simulation. With any, no declared observation is counted.
+    pub goals: Vec<String>,
 }
 
 impl Default for Sampling {
     fn default() -> Sampling {
-        Sampling { samples: 10_000, seed: 0, traces: 1, observations: None }
+        Sampling { samples: 10_000, seed: 0, traces: 1, observations: None, goals: Vec::new() }
     }
 }
 
@@ -43,11 +45,16 @@ pub struct Simulation {
     pub explanation: Option<Explanation>,
     /// As [`Report::false_assumptions`](crate::Report::false_assumptions).
     pub false_assumptions: Vec<Diagnostic>,
-    /// How many executions were made, up to the first that failed.
+    /// The goal that was reached, and a trace to it.
+    pub witness: Option<(Text, Trace)>,
+    /// The labels and values of the `Debug` operators in the sample that failed or reached a goal, or else in the
+    /// first of the traces.
+    pub log: Vec<(Value, Value)>,
+    /// How many executions were made, up to the first that failed or reached a goal.
     pub samples: u64,
     /// The seed with which the failing sample comes first, or else the seed that was given.
     pub seed: u64,
-    /// The outcome's trace, if it has one, and then those of the first samples.
+    /// The trace of the outcome or the witness, if any. Then those of the first samples, unless there are goals.
     pub traces: Vec<Trace>,
     /// How many samples reached each observation. Empty unless all samples passed.
     pub observations: Vec<(Text, u64)>,
@@ -75,6 +82,9 @@ impl Checker {
         let (start, budget) = self.start();
         let mut checker = self.clone();
         checker.request.observations.clone_from(&sampling.observations);
+        for goal in &sampling.goals {
+            checker.request.observations.get_or_insert_default().push(goal.clone());
+        }
         let question = Question::new(&checker, &budget)?;
         question.refuse_temporal()?;
         let (model, bound) = (&question.model, self.bound.unwrap_or(usize::MAX));
@@ -84,6 +94,8 @@ impl Checker {
             outcome: Outcome::Holds { steps: bound },
             explanation: None,
             false_assumptions: question.false_assumptions.clone(),
+            witness: None,
+            log: Vec::new(),
             samples: 0,
             seed: sampling.seed,
             traces: Vec::new(),
@@ -103,7 +115,8 @@ impl Checker {
             Err(reason) => simulation.outcome = Outcome::Unknown { reason, steps: None },
         }
         simulation.explanation = Explanation::of(&simulation.outcome, &question.program, &budget);
-        simulation.traces.splice(0..0, simulation.outcome.trace().cloned());
+        let witness = simulation.witness.as_ref().map(|(_, trace)| trace);
+        simulation.traces.splice(0..0, simulation.outcome.trace().or(witness).cloned());
         simulation.traces.truncate(sampling.traces);
         Ok(Simulation { elapsed: start.elapsed(), ..simulation })
     }
@@ -115,7 +128,20 @@ impl Job<'_> {
             evaluator: Evaluator::new(program, self.budget.clone()),
             finds_deadlock: self.question.deadlock == Deadlock::AnyState,
             observed: vec![false; program.model().observations.len()],
+            first_goal: program.model().observations.len() - self.sampling.goals.len(),
         }
+    }
+
+    fn sample(&self, number: u64) -> Sample {
+        Sample { bound: self.bound, random: random(self.sampling.seed, number) }
+    }
+
+    /// It takes a new program, since one that has run remembers values and would not log them again.
+    fn log(&self, sample: Sample) -> Vec<(Value, Value)> {
+        if !self.question.program.logs() {
+            return Vec::new();
+        }
+        self.sampler(&Program::new(self.question.model.clone())).log(sample)
     }
 
     fn run(&self, threads: usize, simulation: &mut Simulation) -> Result<Option<Finding>, Stop> {
@@ -123,19 +149,28 @@ impl Job<'_> {
         let (seed, end) = (self.sampling.seed, self.end.load(Relaxed));
         simulation.samples = end;
         let mut sampler = self.sampler(&self.question.program);
-        for sample in (0..end).take(self.sampling.traces) {
-            simulation.traces.extend(sampler.record(self.bound, random(seed, sample))?);
+        for number in (0..end).take(if self.sampling.goals.is_empty() { self.sampling.traces } else { 0 }) {
+            simulation.traces.extend(sampler.record(self.sample(number))?);
         }
         if end == self.sampling.samples {
             let names = self.question.model.observations.iter().map(|observation| observation.name.clone());
             simulation.observations = names.zip(counts).collect();
+            if !simulation.traces.is_empty() {
+                simulation.log = self.log(self.sample(0));
+            }
             return Ok(None);
         }
         self.budget.check()?;
-        let finding = sampler.record(self.bound, random(seed, end))?.err();
-        let finding = finding.ok_or_else(|| Stop::Limit("a failing sample could not be repeated".to_owned()))?;
+        let hit = sampler.record(self.sample(end))?.err();
+        let hit = hit.ok_or_else(|| Stop::Limit("a failing sample could not be repeated".to_owned()))?;
         (simulation.samples, simulation.seed) = (end + 1, seed_of(seed, end));
-        Ok(Some(sampler.shorten(finding, simulation.seed)))
+        let Hit { sample, finding, is_goal } = sampler.shorten(hit, simulation.seed);
+        simulation.log = self.log(sample);
+        match finding {
+            Finding::Violation { property, trace } if is_goal => simulation.witness = Some((property, trace)),
+            finding => return Ok(Some(finding)),
+        }
+        Ok(None)
     }
 
     /// Runs the samples up to the first that does not pass, and counts the observations.
@@ -162,7 +197,7 @@ impl Job<'_> {
             if sample >= self.end.load(Relaxed) {
                 return counts;
             }
-            if sampler.passes(self.bound, random(self.sampling.seed, sample)) != Ok(true) {
+            if sampler.passes(self.sample(sample)) != Ok(true) {
                 self.end.fetch_min(sample, Relaxed);
             }
             counts.iter_mut().zip(&sampler.observed).for_each(|(count, seen)| *count += u64::from(*seen));

@@ -1,8 +1,9 @@
 //! A spec's own tests.
 
+use crate::checker::assumptions;
 use crate::{Checker, Error};
 use bmc_eval::{Evaluator, Program, TestRun};
-use bmc_ir::{Request, Sources, Stop, Text};
+use bmc_ir::{Diagnostic, Request, Sources, Stop, Text};
 use std::sync::Arc;
 
 /// The results of a spec's tests.
@@ -10,6 +11,8 @@ use std::sync::Arc;
 pub struct TestReport {
     /// One for each test that was chosen, in the spec's order.
     pub results: Vec<TestResult>,
+    /// As [`Report::false_assumptions`](crate::Report::false_assumptions).
+    pub false_assumptions: Vec<Diagnostic>,
     /// The text that failures point into.
     pub sources: Sources,
 }
@@ -43,12 +46,13 @@ impl Checker {
         let request = Request { tests: true, invariants: none.clone(), temporal: none, ..self.request.clone() };
         let model = Arc::new(self.spec.frontend.lower(&request, &budget)?);
         let program = Program::new(model.clone());
+        let false_assumptions = assumptions::warnings(&program, &budget);
         let mut evaluator = Evaluator::new(&program, budget);
         let chosen = model.tests.iter().filter(|test| test.name.rsplit("::").next().is_some_and(&choose));
         let results = chosen.map(|test| TestResult {
             name: test.name.clone(),
             runs: evaluator.test(&test.expr, samples, &mut super::random(seed, 0)),
         });
-        Ok(TestReport { results: results.collect(), sources: model.sources.clone() })
+        Ok(TestReport { results: results.collect(), false_assumptions, sources: model.sources.clone() })
     }
 }

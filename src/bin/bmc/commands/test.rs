@@ -3,7 +3,7 @@
 use crate::diagnostics;
 use crate::ending::{Ending, Exit};
 use crate::options::SpecOptions;
-use crate::sampling::SamplingOptions;
+use crate::sampling::{SamplingOptions, log_lines};
 use crate::session::{Session, supervise};
 use bmc::{Checker, Diagnostic, Error, Sources, Stage, TestReport, TestResult, TestRun};
 use regex_lite::Regex;
@@ -37,7 +37,7 @@ impl Test {
     fn test(&self, session: &Session) -> Result<Ending, Error> {
         let (spec, seed) = (session.load(&self.spec)?, self.sampling.seed());
         let checker = session.watch(self.main.iter().fold(Checker::new(spec), Checker::main));
-        let TestReport { results, sources } =
+        let TestReport { results, false_assumptions, sources } =
             checker.test(|name| self.pattern.is_match(name), self.sampling.samples(), seed)?;
         if results.is_empty() {
             return Err(Error::refusal(format!("no test matches `{}`; choose tests with --match", self.pattern)));
@@ -51,7 +51,7 @@ impl Test {
             _ => Ending::new(Exit::Counterexample, "violation"),
         };
         let ending = ending.summary(format_args!("{} of {} tests passed", count("pass"), results.len()));
-        Ok(if session.json {
+        let ending = if session.json {
             let tests = results.iter().map(|result| self.as_json(result, &sources));
             ending.field("tests", Json::from_iter(tests)).field("seed", format!("{seed:#x}"))
         } else {
@@ -59,7 +59,8 @@ impl Test {
             ending
                 .above(lines)
                 .note(format_args!("repeat with --seed={seed:#x} --max-samples={}", self.sampling.samples()))
-        })
+        };
+        Ok(ending.false_assumptions(&sources, &false_assumptions))
     }
 
     fn as_json(&self, result: &TestResult, sources: &Sources) -> Json {
@@ -68,6 +69,9 @@ impl Test {
             Err(stop) => entry["message"] = stop.to_string().into(),
             Ok((samples, run)) => {
                 entry["samples"] = (*samples).into();
+                if !run.log.is_empty() {
+                    entry["log"] = log_lines(&run.log, run.trace.dialect).into();
+                }
                 if let Some(failure) = failure(run) {
                     entry["diagnostics"] = diagnostics::as_json(sources, &[failure]);
                     entry["trace"] = self.sampling.itf(&run.trace);
@@ -84,9 +88,7 @@ impl Test {
             Err(stop) => return format!("{title}: {stop}\n"),
         };
         let mut text = if *samples > 1 { format!("{title} ({samples} samples)\n") } else { title + "\n" };
-        for (label, value) in &run.log {
-            text += &format!("  > {} {}\n", label.display(run.trace.dialect), value.display(run.trace.dialect));
-        }
+        text.extend(log_lines(&run.log, run.trace.dialect).iter().map(|line| format!("  > {line}\n")));
         if self.sampling.verbosity >= if run.failure.is_some() { 2 } else { 3 } && !run.trace.states.is_empty() {
             text += &format!("{}\n", run.trace);
         }
