@@ -10,7 +10,7 @@ use std::time::Duration;
 /// The search for actions that never fire gets this part of a check's time.
 const IDLE_SHARE: u32 = 10;
 /// A tenth of the quickest checks would be too little to find anything.
-const LEAST_IDLE_TIME: Duration = Duration::from_millis(10);
+const LEAST_IDLE_TIME: Duration = Duration::from_millis(4);
 
 /// Which traces to generate.
 #[derive(clap::Args)]
