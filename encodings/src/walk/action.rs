@@ -172,7 +172,7 @@ impl Walker {
             let equal = self.values.tainted(equal, value.undefined);
             return self.require(path, equal);
         }
-        let mut values = Vec::clone(&path.next.values);
+        let mut values = path.next.values.clone();
         values[variable.0 as usize] = Some(value);
         path.next = self.frame(values);
         path.undefined = self.values.terms.or(path.undefined, value.undefined);
@@ -182,7 +182,7 @@ impl Walker {
     fn split_undefined(&mut self, action: &Action, undefined: Bool, path: &mut Path, ends: &mut Vec<Path>) {
         let guard = self.values.terms.and(path.guard, undefined);
         if self.is_open(guard) {
-            let mut values = Vec::clone(&path.next.values);
+            let mut values = path.next.values.clone();
             action.for_each_target(&mut |variable| _ = values[variable.0 as usize].get_or_insert(Eval::UNDEFINED));
             ends.push(Path { guard, undefined: Bool::TRUE, next: self.frame(values), ..path.clone() });
             path.guard = self.values.terms.and(path.guard, !undefined);

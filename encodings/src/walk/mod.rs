@@ -33,7 +33,8 @@ pub(crate) type Walked<T = Eval> = Result<T, Stop>;
 /// Values for the variables, with a number that changes whenever they do.
 #[derive(Clone, Default)]
 pub(crate) struct Frame {
-    pub values: Rc<Vec<Option<Eval>>>,
+    /// Persistent, since paths fork and each assignment changes one entry.
+    pub values: imbl::Vector<Option<Eval>>,
     stamp: u32,
 }
 
@@ -96,9 +97,9 @@ impl Walker {
         }
     }
 
-    pub fn frame(&mut self, values: Vec<Option<Eval>>) -> Frame {
+    pub fn frame(&mut self, values: imbl::Vector<Option<Eval>>) -> Frame {
         self.stamps += 1;
-        Frame { values: Rc::new(values), stamp: self.stamps }
+        Frame { values, stamp: self.stamps }
     }
 
     /// Sets the states that variables are read from.
