@@ -1,7 +1,7 @@
 \* check --cinit=AnyLimit --inv=Below --no-deadlock => violation 2
 \* check --cinit=HighLimit --inv=Below --no-deadlock --length=3 => ok bounded
 \* check --cinit=AnyLimit --init=Anywhere --inv=AtMost --length=1 --no-deadlock => ok
-\* check --cinit=AnyLimit --inv=OverTraces => rejected
+\* check --cinit=AnyLimit --inv=OverTraces --no-deadlock => violation 2
 \* Constants keep the value that --cinit chose, and any predicate may be the initial condition.
 ---- MODULE Threshold ----
 EXTENDS Naturals, Sequences

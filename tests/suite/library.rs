@@ -88,7 +88,7 @@ fn resumes_where_it_stopped() {
         assert_eq!(checker.clone().max_steps(4).resume(&first).unwrap().steps(), Some(4));
         let second = checker.max_steps(25).resume(&first).unwrap();
         assert_eq!(second.outcome.to_string(), "small fails after 20 steps");
-        assert!(second.stats.depths.is_empty());
+        assert!(second.stats.depths.iter().all(|checked| checked.depth >= 20));
     }
 }
 

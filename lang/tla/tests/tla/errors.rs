@@ -54,7 +54,8 @@ fn unsupported_operators_are_refused_only_when_reached() {
 
 #[test]
 fn deep_input_is_refused() {
-    for repeated in ["(", "~", "B!", "{", "1 + ", "<<1>>[", "LET a == ", "CASE 1 -> 1 [] 1 -> ", "\\E a, b \\in {} : "] {
+    for repeated in ["(", "~", "B!", "{", "1 + ", "<<1>>[", "LET a == ", "CASE 1 -> 1 [] 1 -> ", "\\E a, b \\in {} : "]
+    {
         spec(&format!("A == {}1", repeated.repeat(50_000))).fails_with("nested more than 2000 deep");
     }
     spec("CONSTANTS A, B  Init == A  Next == A").config("CONSTANTS A <- B B <- A").fails_with("more than 10000 levels");

@@ -19,12 +19,12 @@ Example:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("file", |file| file.help("A spec to generate covering traces from, or a trace in an .itf.json file")))]
+#[command(mut_arg("file", |file| file.index(1).help("A spec to generate covering traces from, or a trace in an .itf.json file")))]
 pub struct Replay {
     #[command(flatten)]
     spec: SpecOptions,
     /// More traces
-    #[arg(value_name = "TRACE")]
+    #[arg(value_name = "TRACE", index = 2)]
     more: Vec<PathBuf>,
     /// The program that follows a trace, with its arguments; it is started once for each trace, with no shell
     #[arg(long, value_name = "COMMAND")]
