@@ -27,6 +27,7 @@ mod driver;
 mod engine;
 mod error;
 mod explain;
+mod explorer;
 mod page;
 mod progress;
 mod report;
@@ -51,6 +52,7 @@ pub use driver::{CommandDriver, Difference, Divergence, Driver, Fault, replay};
 pub use engine::{Deadlock, Engine, Techniques};
 pub use error::Error;
 pub use explain::{Explanation, Fact, Reason};
+pub use explorer::{ExploreError, Explorer, Invariant, Snapshot, Transition};
 pub use page::Page;
 pub use progress::Progress;
 pub use report::{Outcome, Report};
@@ -68,3 +70,7 @@ struct ReplayPage;
 #[cfg(doctest)]
 #[doc = concat!("```\n", include_str!("../examples/own_encoding.rs"), "```")]
 struct OwnEncoding;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/explorer.md")]
+struct ExplorerPage;

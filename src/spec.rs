@@ -20,6 +20,7 @@ pub struct Spec {
     /// The CPU time that loading took.
     pub(crate) loading: Duration,
     config_file: Option<PathBuf>,
+    config_checks_deadlock: Option<bool>,
     inputs: Arc<Inputs>,
 }
 
@@ -30,12 +31,23 @@ impl Spec {
     }
 
     pub(crate) fn new(frontend: impl Frontend + 'static) -> Spec {
-        Spec { frontend: Arc::new(frontend), loading: Duration::ZERO, config_file: None, inputs: Arc::default() }
+        Spec {
+            frontend: Arc::new(frontend),
+            loading: Duration::ZERO,
+            config_file: None,
+            config_checks_deadlock: None,
+            inputs: Arc::default(),
+        }
     }
 
     /// The TLC configuration that was read, if any.
     pub fn config_file(&self) -> Option<&Path> {
         self.config_file.as_deref()
+    }
+
+    /// What that configuration says with `CHECK_DEADLOCK`, if anything.
+    pub fn config_checks_deadlock(&self) -> Option<bool> {
+        self.config_checks_deadlock
     }
 
     /// Every file that was read.
@@ -103,7 +115,11 @@ impl Loader {
             (Some("tla"), _) => {
                 let options = bmc_tla::Options { config: self.config, search_path: self.search_path };
                 let spec = bmc_tla::load(path, inputs.clone(), &options, &self.budget)?;
-                Spec { config_file: spec.config_file().map(Path::to_owned), ..Spec::new(spec) }
+                Spec {
+                    config_file: spec.config_file().map(Path::to_owned),
+                    config_checks_deadlock: spec.config_checks_deadlock(),
+                    ..Spec::new(spec)
+                }
             }
             (Some("qnt" | "json"), Config::Named(_)) => {
                 return Err(Error::refusal(format!("a TLC configuration does not apply to the Quint spec {name}")));

@@ -109,6 +109,11 @@ impl Encoder {
         self.walker.doubt.from = self.terms().len().checked_add(terms);
     }
 
+    /// Drops the results that may rest on what the oracle said, for when it takes something back.
+    pub fn forget_results(&mut self) {
+        self.walker.forget_results();
+    }
+
     /// The ways through a step from a state, or through an initial condition when there is none.
     pub fn transition(&mut self, action: &Action, from: Option<&State>, picks: Picks) -> Result<Transition, Stop> {
         let since = self.terms().len();

@@ -4,6 +4,7 @@ mod assumptions;
 mod counterexamples;
 mod coverage;
 mod each;
+mod explore;
 mod graph;
 mod induction;
 mod observation;

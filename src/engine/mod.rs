@@ -4,6 +4,7 @@
 //! state within `d` steps, the action invariants of the steps that lead there, and an undefined operation or a deadlock
 //! in the step out of any such state. The step out of a state at the bound is only taken to look for deadlocks.
 
+mod all_paths;
 mod compiled;
 pub(crate) mod explicit;
 mod pace;
@@ -36,7 +37,10 @@ pub enum Engine {
 
 impl Engine {
     pub(crate) fn check(self, task: &Task) -> Verdict {
-        portfolio::race(self, task)
+        match task.deadlock {
+            Deadlock::AllPaths => all_paths::check(self, task),
+            Deadlock::Off | Deadlock::AnyState => portfolio::race(self, task),
+        }
     }
 }
 
@@ -69,7 +73,7 @@ pub enum Deadlock {
     Off,
     /// Any reachable state with no successor, as in TLC.
     AnyState,
-    /// Only when no execution of some length can go on, as in Apalache.
+    /// Only when every execution ends before the bound, as in Apalache.
     AllPaths,
 }
 

@@ -144,6 +144,9 @@ fn deadlock_on_all_paths_waits_for_the_longest() {
         assert_eq!(answer("step", Deadlock::AnyState), ("deadlock", Some(1)));
         assert_eq!(answer("step", Deadlock::AllPaths), ("deadlock", Some(4)));
         assert_eq!(answer("orStay", Deadlock::AllPaths), ("ok", Some(10)));
+        // The invariants are proved, but that says nothing of a deadlock past the bound.
+        let within_four = Checker::new(&spec).engine(engine).max_steps(4).deadlock(Deadlock::AllPaths).run().unwrap();
+        assert!(matches!(within_four.outcome, Outcome::Holds { steps: 4 }), "{within_four:?}");
     }
 }
 

@@ -1,10 +1,12 @@
 //! Every test of the product as a whole, in one binary so that it links once.
 
+mod apalache;
 mod command;
 mod coverage;
 mod encodings;
 mod evaluation;
 mod explaining;
+mod explorer;
 mod lassos;
 mod library;
 mod printing;
@@ -33,12 +35,14 @@ pub(crate) use trials;
 
 fn main() {
     let groups = [
+        apalache::trials(),
         command::trials(),
         evaluation::trials(),
         explaining::trials(),
         coverage::trials(),
         encodings::trials(),
         lassos::trials(),
+        explorer::trials(),
         library::trials(),
         printing::trials(),
         random::trials(),

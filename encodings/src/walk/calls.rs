@@ -88,6 +88,10 @@ impl Walker {
         })
     }
 
+    pub fn forget_results(&mut self) {
+        self.cache.clear();
+    }
+
     pub(super) fn remembered(&mut self, key: Key, compute: impl FnOnce(&mut Walker) -> Walked) -> Walked {
         if let Some(value) = self.cache.get(&key).copied().and_then(|cached| self.reuse(cached)) {
             return Ok(value);

@@ -165,7 +165,15 @@ impl<'p> Evaluator<'p> {
             (_, Check::Fails(_)) => return Ok(None),
             (_, Check::Holds) => {}
         }
-        let from = steps.last().map(|last| &last.state[..]);
+        self.find_failure(steps.last().map(|last| &last.state[..]), hints)
+    }
+
+    /// What is undefined in the step from a state, or what is wrong with the initial condition, and where.
+    pub fn find_failure(
+        &mut self,
+        from: Option<&[Value]>,
+        hints: &[(PickId, Value)],
+    ) -> Result<Option<(String, Span)>, Stop> {
         let mut is_empty = from.is_none() && hints.is_empty();
         let mut undefined = None;
         let flow = self.walk(from, Guide::Search { hints, target: None }, |end| {

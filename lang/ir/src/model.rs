@@ -1,6 +1,6 @@
 //! A lowered spec together with the question asked of it.
 
-use crate::{Budget, Expr, LocalId, Map, Rejection, Sources, Span, Text};
+use crate::{Budget, Expr, IndexSet, LocalId, Map, Rejection, Sources, Span, Text};
 
 /// A loaded spec, from which models are lowered on request.
 pub trait Frontend: Send + Sync {
@@ -51,6 +51,8 @@ pub struct Model {
     pub locals: Vec<Text>,
     /// The [ranked](Text::ranked) form of each declared tag, by its name.
     pub tags: Map<Text, Text>,
+    /// The names in [`ExprKind::Named`](crate::ExprKind::Named) that the author wrote as labels.
+    pub labels: IndexSet<Text>,
     /// Constant formulas that the spec takes to be true.
     pub assumptions: Vec<Property>,
     /// Whether an assumption that is not true is an error. Otherwise it is reported and the work goes on.
@@ -94,6 +96,7 @@ impl Model {
             definitions: Vec::new(),
             locals: Vec::new(),
             tags: Map::default(),
+            labels: IndexSet::default(),
             assumptions: Vec::new(),
             enforces_assumptions: true,
             init: never.clone(),

@@ -92,6 +92,11 @@ impl TlaSpec {
         self.config_file.as_deref()
     }
 
+    /// What the configuration says with `CHECK_DEADLOCK`.
+    pub fn config_checks_deadlock(&self) -> Option<bool> {
+        self.settings.check_deadlock
+    }
+
     /// Reads the first of these files that exists.
     fn configure(&mut self, candidates: Vec<PathBuf>) -> Fallible<()> {
         for path in candidates {

@@ -102,6 +102,10 @@ impl Ending {
         &self.stdout
     }
 
+    pub fn code(&self) -> i32 {
+        self.exit as i32
+    }
+
     /// Adds a field to the JSON, unless it is null.
     pub fn field(mut self, name: &str, value: impl Into<Json>) -> Ending {
         self.fields.extend(Some(value.into()).filter(|value| !value.is_null()).map(|value| (name.to_owned(), value)));

@@ -134,6 +134,6 @@ fn cannot_read(path: &Path, why: impl Display) -> Error {
     Error::refusal(format!("cannot read {}: {why}", path.display()))
 }
 
-fn cannot_write(path: &Path, why: impl Display) -> Error {
+pub fn cannot_write(path: &Path, why: impl Display) -> Error {
     Error::refusal(format!("cannot write {}: {why}", path.display()))
 }

@@ -1,5 +1,6 @@
 //! The `bmc` command.
 
+mod apalache;
 mod commands;
 mod coverage;
 mod diagnostics;
@@ -9,6 +10,8 @@ mod explanation;
 mod files;
 mod options;
 mod sampling;
+#[cfg(feature = "server")]
+mod server;
 mod session;
 mod stats;
 mod template;
@@ -45,6 +48,9 @@ fn version() -> &'static str {
 }
 
 fn main() {
+    if apalache::is_invoked() {
+        apalache::main();
+    }
     match Arguments::try_parse() {
         Ok(Arguments { command, json }) => command.run(json).exit(json),
         Err(usage) if usage.use_stderr() => {

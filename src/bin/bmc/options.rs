@@ -47,6 +47,11 @@ pub fn seconds(word: &str) -> Result<Duration, &'static str> {
 }
 
 impl SpecOptions {
+    /// Options that read no configuration but the one named.
+    pub fn with_named_config(file: PathBuf, config: Option<PathBuf>, search_path: Vec<PathBuf>) -> SpecOptions {
+        SpecOptions { file, config, no_config: true, search_path, limits: Limits::default() }
+    }
+
     pub fn loader(&self) -> Loader {
         let default = if self.no_config { Config::None } else { Config::Beside };
         let loader = Loader::new().config(self.config.clone().map_or(default, Config::Named));

@@ -16,7 +16,7 @@ const QUIET: Duration = Duration::from_millis(400);
 /// How long work may take to stop by itself once its budget has ended.
 const GRACE: Duration = Duration::from_millis(400);
 /// Address space for dropping and comparing deeply nested values. Only what is used takes memory.
-const STACK_BYTES: usize = 256 << 20;
+pub const STACK_BYTES: usize = 256 << 20;
 
 /// What a command's work shares with its supervisor.
 #[derive(Clone)]

@@ -33,16 +33,16 @@ pub(crate) fn with_capacity<T>(
     loop {
         let mut unrolling = Unrolling::new(task, capacity);
         match search(&mut unrolling) {
-            Err(Halt::Unconfirmed(_)) if unrolling.encoder.is_truncated() => capacity *= 4,
+            Err(Halt::Unconfirmed(_)) if unrolling.encoder.is_truncated() => capacity = more_capacity(capacity)?,
             result => return result,
         }
-        if capacity > MOST_CAPACITY {
-            return Err(Stop::Limit(format!(
-                "a recursion or range that depends on the state goes past {MOST_CAPACITY}"
-            ))
-            .into());
-        }
     }
+}
+
+/// The capacity to try after this one.
+pub(crate) fn more_capacity(capacity: usize) -> Result<usize, Stop> {
+    let message = || format!("a recursion or range that depends on the state goes past {MOST_CAPACITY}");
+    Some(capacity * 4).filter(|more| *more <= MOST_CAPACITY).ok_or_else(|| Stop::Limit(message()))
 }
 
 /// Has the evaluator check a solver's claim.

@@ -40,6 +40,12 @@ impl Session {
         self.prober.assert(&mut *self.solver, terms, fact);
     }
 
+    /// Closes the solver's innermost scope.
+    pub fn pop(&mut self) {
+        self.solver.pop();
+        self.prober = Prober::new(PROBE_EFFORT);
+    }
+
     /// A model in which all the goals hold, if there is one.
     pub fn find(&mut self, terms: &Terms, goals: &[Bool]) -> Result<Option<Assignment>, Stop> {
         if goals.contains(&Bool::FALSE) {

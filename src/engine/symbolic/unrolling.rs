@@ -41,6 +41,8 @@ pub(crate) struct Unrolling {
     pub encoder: Encoder,
     session: Rc<RefCell<Session>>,
     frames: Vec<Frame>,
+    /// How many frames there were at each mark that still stands.
+    marks: Vec<usize>,
     terms_before_step: usize,
     terms_before_pruning: usize,
 }
@@ -56,7 +58,14 @@ impl Unrolling {
             (true, 0) => 0,
             (true, _) => TERMS_BEFORE_PRUNING,
         };
-        Unrolling { encoder, session, frames: Vec::new(), terms_before_step: 0, terms_before_pruning }
+        Unrolling {
+            encoder,
+            session,
+            frames: Vec::new(),
+            marks: Vec::new(),
+            terms_before_step: 0,
+            terms_before_pruning,
+        }
     }
 
     pub fn terms(&mut self) -> &mut Terms {
@@ -111,6 +120,26 @@ impl Unrolling {
         let taken = self.frames.last().into_iter().flat_map(|frame| &frame.taken);
         let visits = taken.flat_map(|(selector, branch)| branch.visits.iter().map(move |visit| (*selector, *visit)));
         visits.map(|(selector, (landmark, when))| (landmark, self.encoder.terms().and(selector, when))).collect()
+    }
+
+    /// The state after this many steps.
+    pub fn state(&self, depth: usize) -> &State {
+        &self.frames[depth].state
+    }
+
+    /// Notes a point to come back to.
+    pub fn mark(&mut self) {
+        self.marks.push(self.frames.len());
+        self.session.borrow_mut().solver.push();
+    }
+
+    /// Takes back the last mark, and the steps and assertions since.
+    pub fn retract(&mut self) {
+        if let Some(frames) = self.marks.pop() {
+            self.frames.truncate(frames);
+            self.session.borrow_mut().pop();
+            self.encoder.forget_results();
+        }
     }
 
     /// Keeps only the executions in which `fact` holds.

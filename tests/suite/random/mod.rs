@@ -7,6 +7,7 @@ mod actions;
 mod case;
 mod compare;
 mod expressions;
+mod paths;
 mod rules;
 mod system;
 mod tree;
@@ -37,7 +38,9 @@ const MOST_FAILURES: usize = 8;
 pub fn trials() -> Vec<Trial> {
     [("quint", 0), ("tla", 1)]
         .map(|(name, parity)| Trial::test(format!("random::{name}"), move || agree(parity)))
-        .into()
+        .into_iter()
+        .chain([Trial::test("random::paths", paths::agree)])
+        .collect()
 }
 
 pub fn setting(name: &str, default: u64) -> u64 {

@@ -87,7 +87,10 @@ impl<'a> Lowerer<'a> {
                 let table = self.expr(table, env, mode.operand())?;
                 updates.iter().try_fold(table, |table, update| self.update(table, update, 0, env, mode.operand(), span))
             }
-            Form::Label(label, body) => self.named(label, mode, span, |lowerer| lowerer.expr(body, env, mode)),
+            Form::Label(label, body) => {
+                self.model.labels.insert(label.clone());
+                self.named(label, mode, span, |lowerer| lowerer.expr(body, env, mode))
+            }
         }
     }
 

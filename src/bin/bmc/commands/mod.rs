@@ -36,6 +36,9 @@ pub enum Command {
     Typecheck(typecheck::Typecheck),
     /// Print a script that completes these commands in a shell
     Completions(completions::Completions),
+    /// Answer `quint verify` and Apalache's explorer clients, on loopback
+    #[cfg(feature = "server")]
+    Server(crate::server::Server),
 }
 
 impl Command {
@@ -51,6 +54,8 @@ impl Command {
             Command::Render(command) => command.run(json),
             Command::Typecheck(command) => command.run(json),
             Command::Completions(command) => command.run(),
+            #[cfg(feature = "server")]
+            Command::Server(server) => server.run(),
         }
     }
 }

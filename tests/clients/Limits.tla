@@ -1,0 +1,3 @@
+---- MODULE Limits ----
+Most == 4
+====
