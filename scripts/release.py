@@ -28,7 +28,8 @@ def output(*command: str | Path) -> str:
 
 def build() -> tuple[Path, set[Path]]:
     """The binary, and the folders of the crates that went into it."""
-    lines = output("cargo", "build", "--release", "--locked", "--message-format=json-render-diagnostics", *sys.argv[1:])
+    options = ["--release", "--locked", "--package=bmc", "--message-format=json-render-diagnostics"]
+    lines = output("cargo", "build", *options, *sys.argv[1:])
     artifacts = [message for message in map(json.loads, lines.splitlines()) if "manifest_path" in message]
     (binary,) = (Path(artifact["executable"]) for artifact in artifacts if artifact.get("executable"))
     return binary, {Path(artifact["manifest_path"]).parent for artifact in artifacts}
