@@ -6,9 +6,12 @@ use crate::engine::Task;
 use crate::engine::symbolic::{Executions, Halt};
 use crate::{Checker, Difference, Error};
 use bmc_eval::{Evaluator, Witness};
-use bmc_ir::{Action, Expr, ExprKind, ItfReader, Model, Op, PartialStep, Span, State, Step, Stop, Trace, VarId};
+use bmc_ir::{Action, Expr, ExprKind, ItfReader, Model, Op, PartialStep, Span, State, Step, Stop, Trace, Value, VarId};
 use bmc_smt::Bool;
 use serde_json::Value as Json;
+
+/// How many states the solver is first asked about.
+const FIRST_STRIDE: usize = 16;
 
 /// The result of [`Checker::validate`].
 #[derive(Clone, Debug)]
@@ -49,9 +52,8 @@ impl Checker {
         if known.len() == record.len() {
             return Ok(Validation::Behaviour(evaluator.trace(known)));
         }
-        let (search, mut answer) = (Search { task: &task, record: &record, known: &known }, None);
-        let stop = Executions::search(&task, |executions| search.run(executions).map(|found| answer = Some(found)))?;
-        stop.map(Validation::Unknown).or(answer).ok_or_else(|| Error::Internal("a search gave no answer".to_owned()))
+        let search = Search { task: &task, sites: Sites::of_actions(&task.program), record: &record, known: &known };
+        search.run().or_else(|halt| halt.into_stop().map(Validation::Unknown))
     }
 }
 
@@ -81,44 +83,68 @@ fn follow(evaluator: &mut Evaluator, record: &[PartialStep]) -> Vec<Step> {
 /// The solver's part, which starts from the last state that the evaluator confirmed.
 struct Search<'a> {
     task: &'a Task,
+    sites: Sites<'a>,
     record: &'a [PartialStep],
     known: &'a [Step],
 }
 
 impl Search<'_> {
-    fn run(&self, executions: &mut Executions) -> Result<Validation, Halt> {
-        let program = &self.task.program;
-        let sites = Sites::of_actions(program);
-        executions.unrolling.encoder.watch(sites.watch.clone());
-        if let Some(last) = self.known.last() {
-            let assign = |(at, value): (u32, &bmc_ir::Value)| {
-                Action::Assign(VarId(at), Expr::constant(value.clone(), Span::NONE))
-            };
-            executions.grow_by(&Action::All((0..).zip(&last.state).map(assign).collect()))?;
+    /// Tries ever longer parts of the record, and then bisects. A check after each state would take quadratic time.
+    fn run(&self) -> Result<Validation, Halt> {
+        let (mut fitting, all) = (self.known.len(), self.record.len());
+        let mut failing = loop {
+            let length = all.min(fitting + FIRST_STRIDE + 3 * (fitting - self.known.len()));
+            match self.behaviour_of(length)? {
+                Some(trace) if length == all => return Ok(Validation::Behaviour(trace)),
+                Some(_) => fitting = length,
+                None => break length,
+            }
+        };
+        while fitting + 1 < failing {
+            let middle = fitting.midpoint(failing);
+            *if self.behaviour_of(middle)?.is_some() { &mut fitting } else { &mut failing } = middle;
         }
-        for (index, PartialStep { values, .. }) in self.record.iter().enumerate().skip(self.known.len()) {
-            if executions.grow_by(if index == 0 { program.init() } else { program.step() })?.is_none() {
-                return Ok(Validation::Departs { index, nearest: None, differences: Vec::new() });
+        Executions::run(self.task, |executions| self.departure(executions, fitting))
+    }
+
+    /// A behaviour that agrees with the first `length` states.
+    fn behaviour_of(&self, length: usize) -> Result<Option<Trace>, Halt> {
+        Executions::run(self.task, |executions| {
+            if self.encode(executions, length)? { self.behaviour(executions, &[], length) } else { Ok(None) }
+        })
+    }
+
+    /// Keeps the executions that agree with the first `length` states. False if there is plainly none.
+    fn encode(&self, executions: &mut Executions, length: usize) -> Result<bool, Halt> {
+        executions.unrolling.encoder.watch(self.sites.watch.clone());
+        if let Some(last) = self.known.last() {
+            let assign =
+                |(at, value): (u32, &Value)| Action::Assign(VarId(at), Expr::constant(value.clone(), Span::NONE));
+            executions.append(&Action::All((0..).zip(&last.state).map(assign).collect()))?;
+        }
+        for index in self.known.len()..length {
+            if !executions.append(self.action_to(index))? {
+                return Ok(false);
             }
-            let facts = self.facts(executions, &sites, index)?;
-            if executions.unrolling.find(&facts)?.is_none() {
-                return self.departure(executions, index, &facts);
-            }
-            facts.into_iter().for_each(|fact| executions.unrolling.assert(fact));
+            self.facts(executions, index)?.into_iter().for_each(|fact| executions.unrolling.assert(fact));
             // The next step is much smaller when it starts from known values.
             if let Some(last) = executions.states.last_mut() {
-                *last = executions.unrolling.encoder.overwritten(last, values);
+                *last = executions.unrolling.encoder.overwritten(last, &self.record[index].values);
             }
         }
-        self.behaviour(executions, &[], self.record.len()).map(Validation::Behaviour)
+        Ok(true)
+    }
+
+    fn action_to(&self, index: usize) -> &Action {
+        if index == 0 { self.task.program.init() } else { self.task.program.step() }
     }
 
     /// What the record says of the last state, the action first.
-    fn facts(&self, executions: &mut Executions, sites: &Sites, index: usize) -> Result<Vec<Bool>, Stop> {
+    fn facts(&self, executions: &mut Executions, index: usize) -> Result<Vec<Bool>, Stop> {
         let PartialStep { action, values } = &self.record[index];
         let visits = executions.unrolling.visits();
-        let taken = passing(executions.unrolling.terms(), visits, sites.actions.len());
-        let is_taken = |name| sites.actions.get_index_of(name).map_or(Bool::FALSE, |action| taken[action]);
+        let taken = passing(executions.unrolling.terms(), visits, self.sites.actions.len());
+        let is_taken = |name| self.sites.actions.get_index_of(name).map_or(Bool::FALSE, |action| taken[action]);
         let mut facts = vec![action.as_ref().map_or(Bool::TRUE, is_taken)];
         let encoder = &mut executions.unrolling.encoder;
         for (own, recorded) in executions.states.last().into_iter().flat_map(|last| last.values()).zip(values) {
@@ -129,15 +155,20 @@ impl Search<'_> {
         Ok(facts)
     }
 
-    fn departure(&self, executions: &mut Executions, index: usize, facts: &[Bool]) -> Result<Validation, Halt> {
-        let mut kept = Vec::new();
-        for &fact in facts {
+    fn departure(&self, executions: &mut Executions, index: usize) -> Result<Validation, Halt> {
+        let stuck = Validation::Departs { index, nearest: None, differences: Vec::new() };
+        if !(self.encode(executions, index)? && executions.append(self.action_to(index))?) {
+            return Ok(stuck);
+        }
+        let (facts, mut kept) = (self.facts(executions, index)?, Vec::new());
+        for &fact in &facts {
             kept.push(fact);
             if executions.unrolling.find(&kept)?.is_none() {
                 kept.pop();
             }
         }
-        let nearest = self.behaviour(executions, &kept, index + usize::from(kept.first() == facts.first()))?;
+        let named = index + usize::from(kept.first() == facts.first());
+        let Some(nearest) = self.behaviour(executions, &kept, named)? else { return Ok(stuck) };
         let pairs = nearest.variables.iter().zip(&nearest.states[index].state).zip(&self.record[index].values);
         let differences =
             pairs.filter_map(|((variable, own), recorded)| Difference::of(variable, own, recorded.as_ref()?));
@@ -145,8 +176,8 @@ impl Search<'_> {
     }
 
     /// An execution in which the facts hold, and whose first `named` actions are the recorded ones.
-    fn behaviour(&self, executions: &mut Executions, facts: &[Bool], named: usize) -> Result<Trace, Halt> {
-        let model = executions.unrolling.find(facts)?.ok_or_else(|| Halt::Unconfirmed("it is gone".to_owned()))?;
+    fn behaviour(&self, executions: &mut Executions, facts: &[Bool], named: usize) -> Result<Option<Trace>, Halt> {
+        let Some(model) = executions.unrolling.find(facts)? else { return Ok(None) };
         let Witness { states, picks } = executions.unrolling.witness(&model)?;
         let earlier = &self.known[..self.known.len().saturating_sub(1)];
         let witness = Witness {
@@ -155,6 +186,6 @@ impl Search<'_> {
         };
         let actions: Vec<_> =
             (0..).zip(self.record).map(|(at, step)| step.action.as_ref().filter(|_| at < named)).collect();
-        named_replay(&mut Evaluator::new(&self.task.program, self.task.budget.clone()), &witness, &actions)
+        named_replay(&mut Evaluator::new(&self.task.program, self.task.budget.clone()), &witness, &actions).map(Some)
     }
 }

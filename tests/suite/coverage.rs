@@ -209,4 +209,6 @@ fn names_idle_actions_or_says_it_ran_out() {
     let idle = checker.idle_actions(&report, Duration::MAX).unwrap();
     assert_eq!((depths(&idle, GoalKind::Action), &idle.stop), (vec![("alarm", None)], &None));
     assert!(checker.idle_actions(&report, Duration::ZERO).unwrap().stop.is_some());
+    let shown = json_of(bmc().args(["check", "examples/door/door.qnt"]));
+    assert_eq!(shown["idle_actions"]["names"].as_array().unwrap().last().unwrap(), "alarm");
 }

@@ -14,6 +14,7 @@ pub fn trials() -> Vec<Trial> {
         a_failing_process_does_not_stop_the_others,
         replays_the_traces_that_it_wrote,
         validates_whole_and_partial_records,
+        finds_a_late_departure,
         validates_actions_and_unbounded_picks,
         validates_stuttering_and_model_values,
         validates_its_own_typed_tla_traces,
@@ -113,6 +114,19 @@ fn validates_whole_and_partial_records() {
     for bad in [json!({ "states": [{ "m": 0 }] }), json!({ "states": [] }), json!({ "states": [3] }), json!(null)] {
         assert!(counter().validate(&bad).is_err());
     }
+}
+
+fn finds_a_late_departure() {
+    let checker = Checker::new(&bmc::Spec::load(DOOR).unwrap());
+    let record = |from: usize, ending: &[&str]| {
+        let states = ["locked", "open"].into_iter().cycle().take(from).chain(ending.iter().copied());
+        states.map(|state| json!({ "state": state })).collect()
+    };
+    assert_eq!(departure(&checker, record(150, &[])), None);
+    for from in [16, 18, 78, 150] {
+        assert_eq!(departure(&checker, record(from, &["open"; 9])), Some((from, vec!["state".to_owned()])));
+    }
+    assert_eq!(departure(&checker, record(21, &["locked", "jammed", "jammed"])), Some((23, Vec::new())));
 }
 
 fn validates_actions_and_unbounded_picks() {

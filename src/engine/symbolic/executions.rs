@@ -18,13 +18,20 @@ pub(crate) struct Executions<'a> {
     inside: Bool,
 }
 
+impl Halt {
+    /// The limit that was met, unless the checker is at fault.
+    pub fn into_stop(self) -> Result<Stop, Error> {
+        match self {
+            Halt::Stopped(stop) => Ok(stop),
+            Halt::Unconfirmed(why) => Err(Error::Internal(format!("the solver's trace does not replay: {why}"))),
+        }
+    }
+}
+
 impl Executions<'_> {
-    /// Runs a search, perhaps more than once, and returns the limit that ended it, if one did.
-    pub fn search(
-        task: &Task,
-        mut search: impl FnMut(&mut Executions) -> Result<(), Halt>,
-    ) -> Result<Option<Stop>, Error> {
-        let start = |unrolling: &mut Unrolling| {
+    /// Runs a search on a new solver, and again whenever it needs more capacity.
+    pub fn run<T>(task: &Task, mut search: impl FnMut(&mut Executions) -> Result<T, Halt>) -> Result<T, Halt> {
+        with_capacity(task, |unrolling| {
             search(&mut Executions {
                 task,
                 unrolling,
@@ -32,43 +39,45 @@ impl Executions<'_> {
                 ignores_invariants: false,
                 inside: Bool::TRUE,
             })
-        };
-        match with_capacity(task, start) {
-            Ok(()) => Ok(None),
-            Err(Halt::Stopped(stop)) => Ok(Some(stop)),
-            Err(Halt::Unconfirmed(why)) => Err(Error::Internal(format!("the solver's trace does not replay: {why}"))),
-        }
+        })
+    }
+
+    /// Runs a search that keeps its own results, and returns the limit that ended it, if one did.
+    pub fn search(task: &Task, search: impl FnMut(&mut Executions) -> Result<(), Halt>) -> Result<Option<Stop>, Error> {
+        Executions::run(task, search).err().map(Halt::into_stop).transpose()
     }
 
     /// Adds a state, unless the bound is reached or no execution is that long.
     pub fn grow(&mut self) -> Result<Option<Properties>, Halt> {
-        if self.task.bound.is_some_and(|bound| self.states.len() > bound) {
+        let (program, depth) = (&self.task.program, self.states.len());
+        if self.task.bound.is_some_and(|bound| depth > bound)
+            || !self.append(if depth == 0 { program.init() } else { program.step() })?
+            || self.unrolling.find(&[])?.is_none()
+        {
             return Ok(None);
         }
-        let program = &self.task.program;
-        self.grow_by(if self.states.is_empty() { program.init() } else { program.step() })
+        let properties = match &self.states[..] {
+            _ if self.ignores_invariants && self.task.model.constraints.is_empty() => {
+                Properties { violated: Bool::FALSE, undefined: Bool::FALSE, inside: Bool::TRUE }
+            }
+            [.., before, last] => self.unrolling.properties(before, last)?,
+            first => self.unrolling.encoder.properties(&first[0], None)?,
+        };
+        self.unrolling.require_capacity(properties.undefined)?;
+        self.inside = properties.inside;
+        Ok(Some(properties))
     }
 
-    /// Adds a state that `action` gives, unless it gives none.
-    pub fn grow_by(&mut self, action: &Action) -> Result<Option<Properties>, Halt> {
+    /// Adds the state that `action` gives, unless it plainly gives none. The solver is not asked whether it does.
+    pub fn append(&mut self, action: &Action) -> Result<bool, Halt> {
         self.unrolling.assert(self.inside);
         let ways = self.unrolling.encoder.transition(action, self.states.last(), Picks::AsEncoded)?;
         let undefined = ways.undefined(self.unrolling.terms());
         self.unrolling.require_capacity(undefined)?;
-        let state = self.unrolling.extend(ways.branches)?;
-        if self.unrolling.find(&[])?.is_none() {
-            return Ok(None);
+        if ways.branches.iter().all(|branch| branch.guard == Bool::FALSE) {
+            return Ok(false);
         }
-        let properties = match self.states.last() {
-            _ if self.ignores_invariants && self.task.model.constraints.is_empty() => {
-                Properties { violated: Bool::FALSE, undefined: Bool::FALSE, inside: Bool::TRUE }
-            }
-            Some(before) => self.unrolling.properties(before, &state)?,
-            None => self.unrolling.encoder.properties(&state, None)?,
-        };
-        self.unrolling.require_capacity(properties.undefined)?;
-        self.inside = properties.inside;
-        self.states.push(state);
-        Ok(Some(properties))
+        self.states.push(self.unrolling.extend(ways.branches)?);
+        Ok(true)
     }
 }
