@@ -93,7 +93,9 @@ impl<'s> Parser<'s> {
 
     fn eat(&mut self, kind: Tok) -> bool {
         let found = self.peek() == kind;
-        self.at += usize::from(found);
+        if found {
+            self.at += 1;
+        }
         found
     }
 
