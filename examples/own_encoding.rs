@@ -37,7 +37,7 @@ fn main() -> Result<(), bmc::Error> {
 
     for encoding in bmc::encodings().into_iter().chain([Arc::new(Ledger) as Arc<dyn Encoding>]) {
         let report = checker.clone().encoding(encoding.clone()).run()?;
-        assert_eq!(report.steps(), Some(3), "no encoding changes the answer");
+        assert_eq!(report.steps(), Some(3), "no encoding changes the answer: {}", report.outcome);
         let terms = report.stats.depths.last().and_then(|last| last.figure("terms")).unwrap_or_default();
         println!("{:>6}: {}, in {terms} terms", encoding.name(), report.outcome);
     }

@@ -68,9 +68,5 @@ struct LibraryPage;
 struct ReplayPage;
 
 #[cfg(doctest)]
-#[doc = concat!("```\n", include_str!("../examples/own_encoding.rs"), "```")]
-struct OwnEncoding;
-
-#[cfg(doctest)]
 #[doc = include_str!("../docs/explorer.md")]
 struct ExplorerPage;

@@ -17,8 +17,9 @@ pub struct Report {
     pub shortest: bool,
     /// The names of the invariants that were checked.
     pub invariants: Vec<Text>,
-    /// A warning for each Quint `assume` that is false or cannot be evaluated. The check went on without them.
-    pub false_assumptions: Vec<Diagnostic>,
+    /// What the check went on without, such as a Quint `assume` that is false, or an entry of a configuration that has
+    /// no effect.
+    pub warnings: Vec<Diagnostic>,
     /// The names of the temporal properties that were checked.
     pub temporal: Vec<Text>,
     /// The number of distinct states met, if an engine counted them.

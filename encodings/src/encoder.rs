@@ -4,7 +4,7 @@ use crate::value::{Eval, Guarded, Values};
 use crate::walk::{Frame, Path, Walker};
 use crate::{Encoding, Picks, Sym, Visit, Watch};
 use bmc_eval::Program;
-use bmc_ir::{Action, Budget, Expr, HashSet, IndexMap, PickId, Property, Stop, Value};
+use bmc_ir::{Action, Budget, Expr, HashSet, IndexMap, PickId, Stop, Value};
 use bmc_smt::{Assignment, Bool, Cell, Terms};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -62,17 +62,6 @@ pub struct Condition {
     pub undefined: Bool,
 }
 
-/// What the model's invariants and constraints say of a state, or of a step.
-#[derive(Clone, Copy, Debug)]
-pub struct Properties {
-    /// Some invariant is false.
-    pub violated: Bool,
-    /// Some invariant, or the constraints, cannot be evaluated.
-    pub undefined: Bool,
-    /// The constraints hold.
-    pub inside: Bool,
-}
-
 /// Runs a model on symbolic states.
 pub struct Encoder {
     pub(crate) walker: Walker,
@@ -95,7 +84,12 @@ impl Encoder {
 
     /// Whether anything was cut at the capacity.
     pub fn is_truncated(&self) -> bool {
-        self.walker.truncated
+        !self.walker.cuts.is_empty()
+    }
+
+    /// A condition without which no cut matters.
+    pub fn is_cut(&mut self) -> Bool {
+        self.walker.values.terms.any(self.walker.cuts.iter().copied())
     }
 
     /// Lets the encoder end recursions, and prune states, by asking `oracle`.
@@ -209,27 +203,6 @@ impl Encoder {
         self.walker.enter(Some(state.0.clone()), next.map_or_else(Frame::default, |next| next.0.clone()));
         let (result, visits) = self.walker.visiting(|walker| walker.closed(expr));
         result.map(|_| visits)
-    }
-
-    /// The invariants and constraints that read only a state or, if `next` is given, those that read a step.
-    pub fn properties(&mut self, state: &State, next: Option<&State>) -> Result<Properties, Stop> {
-        let program = self.walker.program.clone();
-        let mut outcomes = |properties: &[Property]| -> Result<Vec<Condition>, Stop> {
-            let asked =
-                properties.iter().filter(|property| program.analysis().reads(&property.expr).next == next.is_some());
-            asked.map(|property| self.condition(&property.expr, state, next)).collect()
-        };
-        let (invariants, constraints) =
-            (outcomes(&program.model().invariants)?, outcomes(&program.model().constraints)?);
-        let terms = self.terms();
-        let outside = terms.any(constraints.iter().map(|constraint| constraint.fails));
-        let inside = terms.all(constraints.iter().map(|constraint| constraint.holds));
-        let undecided = terms.and(!outside, !inside);
-        Ok(Properties {
-            violated: terms.any(invariants.iter().map(|invariant| invariant.fails)),
-            undefined: terms.any(invariants.iter().map(|invariant| invariant.undefined).chain([undecided])),
-            inside,
-        })
     }
 
     /// A known value.

@@ -6,11 +6,13 @@
 mod circuit;
 mod encoder;
 mod encoding;
+mod properties;
 mod value;
 mod walk;
 
 pub use circuit::{Compiled, Compiler, Purpose};
-pub use encoder::{Branch, Condition, Encoder, Oracle, Properties, State, Transition};
+pub use encoder::{Branch, Condition, Encoder, Oracle, State, Transition};
 pub use encoding::{Encoding, encodings};
+pub use properties::Properties;
 pub use value::Sym;
 pub use walk::{Landmark, Picks, Visit, Watch};

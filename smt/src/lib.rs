@@ -33,6 +33,6 @@ pub use circuit::{Cell, Circuit, Command};
 pub use num_bigint::BigInt;
 pub use prober::Prober;
 pub use simulation::Simulation;
-pub use solver::{Answer, Interrupt, Scope, SmtLog, Solver, SolverKind, Statistics, solver, z3_version};
+pub use solver::{Answer, Interrupt, SmtLog, Solver, SolverKind, Statistics, solver, z3_version};
 pub use substitution::Substitution;
 pub use terms::{Array, Bool, Group, Id, Node, Num, Terms, Walk};

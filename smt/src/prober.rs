@@ -33,11 +33,6 @@ impl Prober {
         self.simulation.require(term);
     }
 
-    /// Whether the term can be true.
-    pub fn is_possible(&mut self, solver: &mut dyn Solver, terms: &Terms, term: Bool) -> bool {
-        self.possible(solver, terms, &[term])[0]
-    }
-
     /// For each candidate, whether it can be true. Much faster than asking one by one.
     pub fn possible(&mut self, solver: &mut dyn Solver, terms: &Terms, candidates: &[Bool]) -> Vec<bool> {
         let mut open: Vec<_> = candidates.iter().copied().filter(|&term| term != Bool::FALSE).collect();

@@ -9,7 +9,7 @@ pub fn error(program: &Program, budget: &Budget) -> Option<Fault> {
     Some(fault.unwrap_or_else(|| Fault::Undefined { message: is_false(name), span: expr.span() }))
 }
 
-/// A message for each assumption that is not true, and need not be.
+/// The model's own warnings, and one for each assumption that is not true, and need not be.
 pub fn warnings(program: &Program, budget: &Budget) -> Vec<Diagnostic> {
     let warning = |(Property { name, expr }, fault): (&Property, _)| {
         let message = match fault {
@@ -19,7 +19,7 @@ pub fn warnings(program: &Program, budget: &Budget) -> Vec<Diagnostic> {
         };
         Some(Diagnostic::new(Stage::Other, expr.span(), message))
     };
-    untrue(program, budget, false).filter_map(warning).collect()
+    program.model().warnings.iter().cloned().chain(untrue(program, budget, false).filter_map(warning)).collect()
 }
 
 fn is_false(name: &str) -> String {

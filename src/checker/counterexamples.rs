@@ -4,6 +4,7 @@ use super::Question;
 use super::run::stopped_early;
 use crate::engine::Task;
 use crate::engine::symbolic::{Executions, Halt, confirm};
+use crate::engine::temporal::is_trace_invariant;
 use crate::{Checker, Error, Outcome, Report};
 use bmc_encodings::Sym;
 use bmc_eval::{Claim, Evaluator, Fault};
@@ -30,20 +31,21 @@ impl Checker {
         let mut checker = self.clone();
         checker.request.expressions.extend(view.map(str::to_owned));
         let (start, budget) = checker.start();
-        let question = match Question::new(&checker, &budget) {
+        let question = match checker.ask(&budget)? {
             Ok(question) => Arc::new(question),
-            Err(error) => {
-                let reason = budget.check().err().ok_or(error)?;
+            Err(reason) => {
                 return Ok(Counterexamples { report: stopped_early(reason, start), others: Vec::new(), stop: None });
             }
         };
-        if most > 1 {
-            question.refuse_temporal()?;
-        }
         let view = question.view(view.is_some())?;
         let report = checker.answer(question.clone(), None, start, budget.clone())?;
         let (mut others, mut stop) = (Vec::new(), None);
-        if let (Outcome::Violated { trace, .. }, 2..) = (&report.outcome, most) {
+        if let (Outcome::Violated { property, trace }, 2..) = (&report.outcome, most) {
+            let invariants = &question.model.invariants;
+            if invariants.iter().any(is_trace_invariant) || !report.invariants.contains(property) {
+                let reason = "only invariants of states and steps are searched for further counterexamples";
+                return Ok(Counterexamples { report, others, stop: Some(Stop::Limit(reason.to_owned())) });
+            }
             let task = checker.task(&question, None, start, budget);
             stop = Executions::search(&task, |executions| {
                 others.clear();

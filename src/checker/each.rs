@@ -1,6 +1,7 @@
 //! A verdict for each property. They share one search, which goes on from where it was each time one drops out.
 
 use super::Question;
+use super::run::stopped_early;
 use crate::{Checker, Error, Outcome, Report};
 use bmc_ir::{Budget, Property, Stop};
 use std::sync::Arc;
@@ -13,9 +14,9 @@ impl Checker {
     /// the same deadlock or limit, share a report. The time limit is for all of them together.
     pub fn run_each(&self) -> Result<Vec<Report>, Error> {
         let (start, budget) = self.start();
-        let question = match self.ask(start, &budget)? {
+        let question = match self.ask(&budget)? {
             Ok(question) => question,
-            Err(stopped) => return Ok(vec![*stopped]),
+            Err(reason) => return Ok(vec![stopped_early(reason, start)]),
         };
         let (model, mut reports) = (&question.model, Vec::new());
         let search = Search { checker: self, question: &question, start, budget };

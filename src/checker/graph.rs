@@ -1,10 +1,9 @@
-//! The state graph of a small model, and its text in Graphviz's DOT.
+//! The state graph of a small model.
 
 use crate::error::located;
 use crate::{Checker, Error};
 use bmc_eval::{Check, Evaluator, Fault};
-use bmc_ir::{Diagnostic, Dialect, IndexMap, Model, Rejection, Stage, State, Step, Stop, Text, Value, Variable};
-use std::fmt::{self, Display, Write};
+use bmc_ir::{Dialect, IndexMap, Model, State, Step, Stop, Text, Value, Variable};
 use std::ops::ControlFlow::{Break, Continue};
 
 /// The reachable states within the constraints, and the steps between them. It displays as DOT.
@@ -53,16 +52,18 @@ impl Checker {
     pub fn graph(&self, max_states: usize) -> Result<Graph, Error> {
         let (_, budget) = self.start();
         let mut checker = self.clone();
-        checker.request.temporal = Some(Vec::new());
+        checker.request.temporal.get_or_insert_default();
         let question = super::Question::new(&checker, &budget)?;
         question.refuse_temporal()?;
         let evaluator = || Evaluator::new(&question.program, budget.clone());
         let (nodes, edges) = Default::default();
-        let mut search = Search { model: &question.model, judge: evaluator(), max_states, nodes, edges };
-        let found = super::assumptions::error(&question.program, &budget).map_or(Ok(()), Err);
-        found
-            .and_then(|()| search.run(&mut evaluator(), self.bound))
-            .map_err(|fault| refusal(&question.model, fault))?;
+        let mut search =
+            Search { model: &question.model, judge: evaluator(), max_states, has_begun: false, nodes, edges };
+        question.require_assumptions(&budget)?;
+        search.run(&mut evaluator(), self.bound).map_err(|fault| question.refusal(fault))?;
+        if !search.has_begun {
+            return Err(question.refuse_no_initial_state().into());
+        }
         Ok(Graph {
             dialect: question.model.dialect,
             variables: question.model.variables.clone(),
@@ -72,19 +73,13 @@ impl Checker {
     }
 }
 
-fn refusal(model: &Model, fault: Fault) -> Rejection {
-    let diagnostic = match fault {
-        Fault::Undefined { message, span } => Diagnostic::new(Stage::Other, span, message),
-        Fault::Stop(stop) => Diagnostic::new(Stage::Limit, bmc_ir::Span::NONE, stop.to_string()),
-    };
-    Rejection { sources: model.sources.clone(), diagnostics: vec![diagnostic] }
-}
-
 struct Search<'p> {
     model: &'p Model,
     /// Checks properties while another evaluator is in the middle of a step.
     judge: Evaluator<'p>,
     max_states: usize,
+    /// Whether there is an initial state, inside the constraints or not.
+    has_begun: bool,
     nodes: IndexMap<State, Node>,
     edges: IndexMap<(usize, usize, Text), Edge>,
 }
@@ -122,6 +117,7 @@ impl Search<'_> {
     }
 
     fn add(&mut self, from: Option<usize>, Step { action, picks, state }: Step) -> Result<(), Stop> {
+        self.has_begun = true;
         let mut fault = None;
         if let Some(before) = from.map(|from| &self.nodes[from].state) {
             if let Check::Fails(_) = self.judge.check_constraints(before, Some(&state))? {
@@ -160,40 +156,5 @@ impl Search<'_> {
             Check::Fails(index) => Some(format!("{} fails", self.model.invariants[index].name)),
             Check::Undefined { message, span } => Some(located(self.model.sources.position(span).as_ref(), &message)),
         }
-    }
-}
-
-/// Initial states have two borders, states at the bound a dashed one, and faults are red.
-impl Display for Graph {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let equation = |name: &Text, value: &Value| format!("{name} = {:#}", value.display(self.dialect));
-        let colour = |fault: &Option<String>| if fault.is_some() { " color=red fontcolor=red" } else { "" };
-        writeln!(out, "digraph states {{\n  node [shape=box fontname=monospace]\n  edge [fontname=monospace]")?;
-        for (index, Node { state, depth, is_expanded, fault }) in self.nodes.iter().enumerate() {
-            let lines = self.variables.iter().zip(state).map(|(variable, value)| equation(&variable.name, value));
-            let label = Label(lines.chain(fault.clone()).collect());
-            let borders = if *depth == 0 { " peripheries=2" } else { "" };
-            let style = if *is_expanded { "" } else { " style=dashed" };
-            writeln!(out, "  {index} [label={label}{borders}{style}{}]", colour(fault))?;
-        }
-        for Edge { from, to, action, picks, fault } in &self.edges {
-            let picks = picks.iter().map(|(name, value)| equation(name, value));
-            let label = Label([action.to_string()].into_iter().chain(picks).chain(fault.clone()).collect());
-            writeln!(out, "  {from} -> {to} [label={label}{}]", colour(fault))?;
-        }
-        writeln!(out, "}}")
-    }
-}
-
-/// Left-aligned lines as a DOT string, in which Graphviz finds no escape or entity of the user's.
-struct Label(Vec<String>);
-
-impl Display for Label {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_char('"')?;
-        for line in self.0.iter().flat_map(|text| text.lines()) {
-            write!(out, "{}\\l", line.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;"))?;
-        }
-        out.write_char('"')
     }
 }

@@ -1,6 +1,7 @@
 //! Proofs by an inductive invariant that the user gives. Each obligation is a check of at most one step.
 
 use super::Question;
+use super::run::stopped_early;
 use crate::engine::temporal::is_trace_invariant;
 use crate::{Checker, Deadlock, Error, Outcome, Report};
 use bmc_ir::{Budget, Diagnostic, Expr, ExprKind, Op, Property, Rejection, Span, Stage, Trace, VarId};
@@ -76,9 +77,9 @@ impl Checker {
         let (start, budget) = self.start();
         let mut asked = Vec::new();
         for obligation in OBLIGATIONS {
-            match self.for_obligation(obligation, invariant).ask(start, &budget)? {
+            match self.for_obligation(obligation, invariant).ask(&budget)? {
                 Ok(question) => asked.push(refuse_unsuited(obligation, &question).map(|()| Arc::new(question))?),
-                Err(stopped) => return Ok(Induction::after(0, *stopped, None)),
+                Err(reason) => return Ok(Induction::after(0, stopped_early(reason, start), None)),
             }
         }
         let mut proved = 0;

@@ -3,6 +3,7 @@
 mod assumptions;
 mod counterexamples;
 mod coverage;
+mod dot;
 mod each;
 mod explore;
 mod graph;

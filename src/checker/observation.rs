@@ -1,6 +1,5 @@
 //! A shortest way to a state that the author hopes to reach.
 
-use super::Question;
 use super::run::stopped_early;
 use crate::{Checker, Error, Outcome, Report};
 use bmc_ir::{Expr, Op, Property, Trace};
@@ -32,13 +31,13 @@ impl Checker {
         checker.request.observations = Some(vec![observation.into()]);
         (checker.request.invariants, checker.request.temporal) = (Some(Vec::new()), Some(Vec::new()));
         let (start, budget) = checker.start();
-        let report = match Question::new(&checker, &budget) {
+        let report = match checker.ask(&budget)? {
             Ok(question) => {
                 let question =
                     question.edited(|model| model.invariants = model.observations.iter().map(never).collect());
                 checker.answer(Arc::new(question), None, start, budget)?
             }
-            Err(error) => stopped_early(budget.check().err().ok_or(error)?, start),
+            Err(reason) => stopped_early(reason, start),
         };
         Ok(match report.outcome {
             Outcome::Violated { trace, .. } => Observed::Witness { trace, shortest: report.shortest },

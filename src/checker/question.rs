@@ -21,8 +21,7 @@ pub(crate) struct Question {
     pub model: Arc<Model>,
     pub program: Arc<Program>,
     pub deadlock: Deadlock,
-    /// The assumptions that are not true, where the model lets the work go on without them.
-    pub false_assumptions: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Question {
@@ -34,7 +33,7 @@ impl Question {
             spec: checker.spec.clone(),
             request: Some(checker.request.clone()),
             loading: checker.spec.loading + start.elapsed(),
-            false_assumptions: assumptions::warnings(&program, budget),
+            warnings: assumptions::warnings(&program, budget),
             program,
             deadlock: deadlock_of(checker, &model),
             model,
@@ -67,6 +66,19 @@ impl Question {
         if diagnostics.is_empty() { Ok(()) } else { Err(Rejection { sources: sources.clone(), diagnostics }) }
     }
 
+    /// Turns the configuration's temporal properties into warnings. Those that were asked for by name stay.
+    pub fn without_configured_temporal(self) -> Question {
+        if self.model.temporal.is_empty() || self.request.as_ref().is_some_and(|request| request.temporal.is_some()) {
+            return self;
+        }
+        let warning = |Property { name, expr }: &Property| {
+            Diagnostic::new(Stage::Other, expr.span(), format!("the property `{name}` is not checked"))
+                .with_help("only a plain check supports temporal properties")
+        };
+        let warnings = self.warnings.iter().cloned().chain(self.model.temporal.iter().map(warning)).collect();
+        Question { warnings, deadlock: self.deadlock, ..self.edited(|model| model.temporal.clear()) }
+    }
+
     pub fn is_asked_by(&self, checker: &Checker) -> bool {
         Arc::ptr_eq(&self.spec.frontend, &checker.spec.frontend)
             && self.request.as_ref() == Some(&checker.request)
@@ -85,14 +97,21 @@ impl Question {
 
     /// Refuses to go on if an assumption that must be true is not.
     pub fn require_assumptions(&self, budget: &Budget) -> Result<(), Rejection> {
-        let fault = match self.check_assumptions(budget) {
-            Some(Verdict::Found { finding: Finding::Error { message, span, .. }, .. }) => {
-                Diagnostic::new(Stage::Other, span, message)
-            }
-            Some(Verdict::Stopped(stop)) => Diagnostic::new(Stage::Limit, Span::NONE, stop.to_string()),
-            _ => return Ok(()),
+        assumptions::error(&self.program, budget).map_or(Ok(()), |fault| Err(self.refusal(fault)))
+    }
+
+    /// For work that has no outcome to report a fault in.
+    pub fn refusal(&self, fault: Fault) -> Rejection {
+        let diagnostic = match fault {
+            Fault::Undefined { message, span } => Diagnostic::new(Stage::Evaluation, span, message),
+            Fault::Stop(stop) => Diagnostic::new(Stage::Limit, Span::NONE, stop.to_string()),
         };
-        Err(Rejection { sources: self.model.sources.clone(), diagnostics: vec![fault] })
+        Rejection { sources: self.model.sources.clone(), diagnostics: vec![diagnostic] }
+    }
+
+    pub fn refuse_no_initial_state(&self) -> Rejection {
+        let message = "the initial condition is false or undefined in every state".to_owned();
+        self.refusal(Fault::Undefined { message, span: self.model.init.span() })
     }
 
     pub fn error_before_any_state(&self, message: String, span: Span) -> Finding {

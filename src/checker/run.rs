@@ -16,17 +16,17 @@ impl Checker {
     /// Runs the check.
     pub fn run(&self) -> Result<Report, Error> {
         let (start, budget) = self.start();
-        match self.ask(start, &budget)? {
+        match self.ask(&budget)? {
             Ok(question) => self.answer(Arc::new(question), None, start, budget),
-            Err(stopped) => Ok(*stopped),
+            Err(reason) => Ok(stopped_early(reason, start)),
         }
     }
 
-    /// The question or, if the budget ends before the spec is lowered, the report that says so.
-    pub(crate) fn ask(&self, start: Instant, budget: &Budget) -> Result<Result<Question, Box<Report>>, Error> {
+    /// The question or, if the budget ends before the spec is lowered, the reason.
+    pub(crate) fn ask(&self, budget: &Budget) -> Result<Result<Question, Stop>, Error> {
         match (Question::new(self, budget), budget.check()) {
             (Ok(question), _) => Ok(Ok(question)),
-            (Err(_), Err(reason)) => Ok(Err(stopped_early(reason, start).into())),
+            (Err(_), Err(reason)) => Ok(Err(reason)),
             (Err(error), Ok(())) => Err(error),
         }
     }
@@ -102,7 +102,7 @@ impl Checker {
         Ok(Report {
             shortest,
             invariants: task.model.invariants.iter().map(|invariant| invariant.name.clone()).collect(),
-            false_assumptions: question.false_assumptions.clone(),
+            warnings: question.warnings.clone(),
             temporal: task.model.temporal.iter().map(|property| property.name.clone()).collect(),
             states: record.states,
             stats: Stats {
@@ -153,7 +153,7 @@ pub(crate) fn stopped_early(reason: Stop, start: Instant) -> Report {
         outcome: Outcome::Unknown { reason, steps: None },
         shortest: true,
         invariants: Vec::new(),
-        false_assumptions: Vec::new(),
+        warnings: Vec::new(),
         temporal: Vec::new(),
         states: None,
         stats: Stats::default(),

@@ -1,12 +1,11 @@
 //! Whether a recorded trace is a behaviour of the spec.
 
-use super::Question;
 use super::coverage::{Sites, named_replay, passing};
 use crate::engine::Task;
 use crate::engine::symbolic::{Executions, Halt};
 use crate::{Checker, Difference, Error};
 use bmc_eval::{Evaluator, Witness};
-use bmc_ir::{Action, Expr, ExprKind, ItfReader, Model, Op, PartialStep, Span, State, Step, Stop, Trace, Value, VarId};
+use bmc_ir::{Action, Expr, ExprKind, ItfReader, Model, Op, PartialStep, Span, State, Step, Stop, Trace, VarId};
 use bmc_smt::Bool;
 use serde_json::Value as Json;
 
@@ -39,9 +38,9 @@ impl Checker {
         let mut checker = self.clone();
         (checker.request.invariants, checker.request.temporal) = (Some(Vec::new()), Some(Vec::new()));
         let (start, budget) = checker.start();
-        let question = match Question::new(&checker, &budget) {
+        let question = match checker.ask(&budget)? {
             Ok(question) => question.edited(allow_all_behaviours),
-            Err(error) => return Ok(Validation::Unknown(budget.check().err().ok_or(error)?)),
+            Err(reason) => return Ok(Validation::Unknown(reason)),
         };
         question.require_assumptions(&budget)?;
         let record = ItfReader::new(&question.model).partial_trace(itf);
@@ -118,9 +117,7 @@ impl Search<'_> {
     fn encode(&self, executions: &mut Executions, length: usize) -> Result<bool, Halt> {
         executions.unrolling.encoder.watch(self.sites.watch.clone());
         if let Some(last) = self.known.last() {
-            let assign =
-                |(at, value): (u32, &Value)| Action::Assign(VarId(at), Expr::constant(value.clone(), Span::NONE));
-            executions.append(&Action::All((0..).zip(&last.state).map(assign).collect()))?;
+            executions.append(&Action::setting(&last.state))?;
         }
         for index in self.known.len()..length {
             if !executions.append(self.action_to(index))? {

@@ -88,8 +88,8 @@ fn run(task: &Task, seat: Seat, purpose: Purpose, methods: &[Entry<Method>]) -> 
                 Outcome::Found { target: Target::Escape, paths, .. } if guess.widen(&compiled, &paths)? => break,
                 Outcome::Found { target, paths, shortest } => {
                     match guess.finding(&compiled, target, &paths[0], shortest)? {
-                        found if shortest => return Ok(found),
-                        found => answer(found),
+                        found @ Verdict::Found { shortest: false, .. } => answer(found),
+                        found => return Ok(found),
                     }
                 }
             }
@@ -193,6 +193,8 @@ impl Guess<'_> {
             .map(|(at, fired)| self.compiler.decode_picks(compiled, at == 0, fired.command, &fired.values))
             .collect();
         picks.extend(self.compiler.decode_failure(compiled, &path.end).filter(|_| claim == Claim::Error));
+        // A cut counts as an error, and may hide a violation of the same length.
+        let shortest = shortest && !(claim == Claim::Error && self.compiler.is_truncated());
         match confirm(self.task, &Witness { states: states.unwrap_or_default(), picks }, claim) {
             Ok(finding) => Ok(Verdict::Found { finding, shortest }),
             // The step that runs at each depth starts again with more capacity, and will decide.

@@ -142,7 +142,8 @@ impl Standing {
         let known = self.finding.as_ref().map(|finding| finding.trace().steps());
         let is_shorter = |finding: &Finding| known.is_none_or(|known| finding.trace().steps() <= known);
         match verdict {
-            Verdict::Stopped(stop) => self.stop = if rank == 0 { Some(stop) } else { self.stop.take() },
+            Verdict::Stopped(stop) if rank == 0 => self.stop = Some(stop),
+            Verdict::Stopped(_) => {}
             Verdict::Found { finding, shortest: false } if is_shorter(&finding) => self.finding = Some(finding),
             Verdict::Found { shortest: false, .. } => {}
             Verdict::Found { ref finding, .. } if is_shorter(finding) => return Some(verdict),

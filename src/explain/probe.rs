@@ -3,7 +3,7 @@
 use super::{Fact, Reason};
 use crate::scope::Scope;
 use bmc_eval::{Evaluator, Program, members};
-use bmc_ir::{Arm, Budget, Expr, Input, LocalId, Model, Set, Span, State, Text, Value, brief};
+use bmc_ir::{Arm, Budget, Expr, Input, LocalId, Model, Set, Span, State, Text, Value};
 
 /// Source text is cut to this many characters.
 const MOST_CHARACTERS: usize = 100;
@@ -73,8 +73,7 @@ impl<'p> Probe<'p> {
 
     /// The source under a span, on one line.
     pub fn text(&self, span: Span) -> Option<String> {
-        let words: Vec<&str> = self.model().sources.text(span)?.split_whitespace().collect();
-        (!words.is_empty()).then(|| brief(words.join(" "), MOST_CHARACTERS))
+        self.model().sources.quote(span, MOST_CHARACTERS)
     }
 
     /// A reason with no values yet.

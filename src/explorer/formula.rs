@@ -7,7 +7,7 @@ use crate::engine::Task;
 use crate::engine::symbolic::{Halt, Unrolling};
 use bmc_encodings::{Picks, State};
 use bmc_eval::{Evaluator, Fault};
-use bmc_ir::{Action, Expr, Span, Step, Trace, Value, VarId};
+use bmc_ir::{Action, Expr, Span, Step, Trace, Value};
 use bmc_smt::{Assignment, Bool};
 
 /// Retracted moves leave terms and clauses behind. This many more of them than live ones are tolerated.
@@ -65,7 +65,9 @@ impl Formula {
                     branches = Some(transition.branches);
                 }
                 Move::Jump(state) => {
-                    branches = Some(self.unrolling.encoder.transition(&assign(state), None, Picks::AsEncoded)?.branches)
+                    branches = Some(
+                        self.unrolling.encoder.transition(&Action::setting(state), None, Picks::AsEncoded)?.branches,
+                    )
                 }
                 Move::Equal(values) => fact = self.has_values(place, values)?,
                 Move::Exclude(expression, value) => fact = !self.has_value(path, place, *expression, value)?,
@@ -158,13 +160,6 @@ impl Formula {
         }
         Ok(evaluator.trace(steps))
     }
-}
-
-/// The initial condition that has only this state.
-fn assign(state: &[Value]) -> Action {
-    let part =
-        |(variable, value): (u32, &Value)| Action::Assign(VarId(variable), Expr::constant(value.clone(), Span::NONE));
-    Action::All((0..).zip(state).map(part).collect())
 }
 
 pub(super) fn up_to(mut trace: Trace, states: usize) -> Trace {

@@ -148,16 +148,19 @@ impl Explorer {
     }
 
     /// An execution that violates the invariant with this index, if there is one. An invariant of states is checked in
-    /// the current state, and one of steps on the last transition assumed.
+    /// the current state, and one of steps on the last transition assumed, unless that is an initial one.
     pub fn check_invariant(&mut self, invariant: usize) -> Result<Option<Trace>, ExploreError> {
         let Some(&Invariant { reads_step, .. }) = self.invariants.get(invariant) else {
             return misuse(format!("there is no invariant {invariant}"));
         };
         let place = self.path.place();
         let states = place.states + usize::from(reads_step && place.is_midway);
-        if states == 0 || reads_step && (states == 1 || self.path.jumps().contains(&(states - 1))) {
+        if reads_step && states > 0 && self.path.jumps().contains(&(states - 1)) {
+            return misuse("the last transition was compacted away; assume another first");
+        } else if reads_step && states <= 1 {
             return Ok(None);
         }
+        self.require_a_state()?;
         let expr = self.task.model.invariants[invariant].expr.clone();
         self.ask(|formula, path| formula.refute(path, &expr, states, reads_step))
     }

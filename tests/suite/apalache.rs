@@ -17,6 +17,7 @@ pub fn trials() -> Vec<Trial> {
         takes_defaults_from_a_file,
         accepts_tuning_and_refuses_the_rest_by_name,
         parses_and_typechecks,
+        adds_up_repeated_invariants,
     ]
 }
 
@@ -157,4 +158,8 @@ fn parses_and_typechecks() {
     folder.expect("typecheck bad.qnt", 120, "Type checker [FAILED]");
     folder.write("Bad.tla", "---- MODULE Bad ----\nA == (\n====");
     folder.expect("parse Bad.tla", 150, "Parser has failed");
+}
+
+fn adds_up_repeated_invariants() {
+    Folder::new().expect("check --inv=Small --inv=NoNeedle --no-deadlock Count.tla", 12, "The outcome is: Error");
 }

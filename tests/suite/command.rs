@@ -19,6 +19,10 @@ pub fn trials() -> Vec<Trial> {
         refuses_a_file_without_end,
         reports_only_the_first_errors,
         completes_commands_in_a_shell,
+        spares_a_file_behind_standard_output,
+        refuses_two_outputs_of_one_name,
+        every_command_calls_a_false_assumption_an_error,
+        refuses_a_replay_of_no_trace,
     ]
 }
 
@@ -149,4 +153,32 @@ fn reports_an_interrupt() {
     let output = child.wait_with_output().unwrap();
     let report: Json = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!((output.status.code(), report["verdict"].as_str()), (Some(124), Some("unknown")));
+}
+
+fn spares_a_file_behind_standard_output() {
+    let folder = folder_with(&[("log", "earlier\n")]);
+    let log = folder.path().join("log");
+    let appending = fs::File::options().append(true).open(&log).unwrap();
+    check_bank().arg("--out-itf").arg(&log).stdout(appending).status().unwrap();
+    let text = fs::read_to_string(log).unwrap();
+    assert!(text.starts_with("earlier\n{") && text.contains("violation: "), "{text}");
+}
+
+fn refuses_two_outputs_of_one_name() {
+    let folder = folder_with(&[]);
+    let path = folder.path().join("out");
+    let report = json_of(check_bank().arg("--out-itf").arg(&path).arg("--out-html").arg(&path));
+    assert_eq!((&report["verdict"], path.exists()), (&"rejected".into(), false));
+}
+
+fn every_command_calls_a_false_assumption_an_error() {
+    for command in ["check", "run", "traces", "graph"] {
+        let status = bmc().args([command, "testdata/tla/FalseAssumption.tla"]).output().unwrap().status;
+        assert_eq!(status.code(), Some(75), "{command}");
+    }
+}
+
+fn refuses_a_replay_of_no_trace() {
+    let report = json_of(bmc().args(["replay", "examples/bank.qnt", "--max-steps=0", "--driver=false"]));
+    assert_eq!(report["verdict"], "rejected");
 }

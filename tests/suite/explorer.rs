@@ -17,6 +17,8 @@ pub fn trials() -> Vec<Trial> {
         goes_on_after_its_budget_ends,
         refuses_calls_out_of_turn,
         stays_right_over_many_rollbacks,
+        a_rollback_reopens_what_an_assumption_ruled_out,
+        an_invariant_needs_something_to_be_about,
     ]
 }
 
@@ -161,4 +163,31 @@ fn stays_right_over_many_rollbacks() {
         assert_eq!(explorer.step(DROP).unwrap(), x > 2);
         explorer.rollback(start).unwrap();
     }
+}
+
+/// The invariant is large enough for the encoder to ask which branches are possible.
+fn a_rollback_reopens_what_an_assumption_ruled_out() {
+    let text = r"---- MODULE Wide ----
+EXTENDS Integers
+VARIABLES n, on
+Init == n \in Int /\ n < 0 /\ on \in BOOLEAN
+Next == UNCHANGED <<n, on>>
+Inv == (\A k \in 1..6000 : n # k) /\ IF on THEN n > 0 ELSE TRUE
+====";
+    let spec = Loader::new().file("Wide.tla", text).load("Wide.tla").unwrap();
+    let mut explorer = Checker::new(&spec).invariant("Inv").explore(&[]).unwrap();
+    assert!(explorer.step(0).unwrap());
+    let open = explorer.snapshot();
+    explorer.assume_state(&[("on", Value::Bool(false))]).unwrap();
+    assert!(explorer.check_invariant(0).unwrap().is_none());
+    explorer.rollback(open).unwrap();
+    assert!(explorer.check_invariant(0).unwrap().is_some());
+}
+
+fn an_invariant_needs_something_to_be_about() {
+    let mut explorer = after(&[ADD, ADD, DROP]);
+    explorer.compact(Snapshot(0)).unwrap();
+    assert!(matches!(explorer.check_invariant(1), Err(ExploreError::Misuse(_))));
+    explorer.rollback(Snapshot(0)).unwrap();
+    assert!(matches!(explorer.check_invariant(0), Err(ExploreError::Misuse(_))));
 }

@@ -9,6 +9,12 @@ use std::time::Duration;
 
 pub fn trials() -> Vec<Trial> {
     crate::trials![
+        an_annotation_removes_no_initial_state,
+        an_exponent_needs_no_bound,
+        a_filter_of_an_open_range_tests_every_member,
+        a_circular_replacement_is_refused,
+        all_paths_end_where_the_rest_leave_a_constraint,
+        a_configured_property_stops_neither_simulation_nor_enumeration,
         results_cross_threads,
         reports_each_depth_once,
         cancelling_keeps_the_depth_reached,
@@ -191,4 +197,54 @@ fn refuses_malformed_builds() {
         inside.eq(escaped.unwrap())
     };
     assert_eq!(refusal(&escaping), "in `init`: `x` is out of scope");
+}
+
+/// Checks a TLA+ module `M` with this body and configuration.
+fn checker_of(body: &str, config: &str) -> Checker {
+    let text = format!("---- MODULE M ----\nEXTENDS Integers\n{body}\n====");
+    Checker::new(&bmc::Loader::new().file("M.tla", text).file("M.cfg", config).load("M.tla").unwrap())
+}
+
+fn an_annotation_removes_no_initial_state() {
+    let body = r"VARIABLE
+  \* @type: { count: Int, flag: Bool };
+  r
+Init == r \in [count : Nat, flag : {TRUE, 7}] /\ r.count = 0
+Next == UNCHANGED r";
+    let report = checker_of(body, "").invariant("r.flag = TRUE").run().unwrap();
+    assert_eq!((report.outcome.verdict(), report.steps()), ("violation", Some(0)));
+}
+
+fn an_exponent_needs_no_bound() {
+    let checker = checker_of(r"VARIABLE n  Init == n \in Nat /\ n < 40  Next == UNCHANGED n", "");
+    assert_eq!(checker.clone().invariant("2^n <= 2^39").run().unwrap().outcome.verdict(), "ok");
+    assert_eq!(checker.invariant("2^n < 2^39").run().unwrap().outcome.verdict(), "violation");
+}
+
+fn a_filter_of_an_open_range_tests_every_member() {
+    let checker = checker_of(r"VARIABLE n  Init == n \in Nat /\ n > 0  Next == UNCHANGED n", "");
+    assert_eq!(checker.invariant(r"n \in {k \in 0..n : 9 \div k >= 0}").run().unwrap().outcome.verdict(), "error");
+}
+
+fn a_circular_replacement_is_refused() {
+    let body = "VARIABLE n  Spec == n = 0 /\\ [][n' = n]_n  Fair == Spec /\\ WF_n(n' = n)";
+    assert!(checker_of(body, "SPECIFICATION Spec CONSTANT Spec <- Fair").run().is_err());
+}
+
+fn all_paths_end_where_the_rest_leave_a_constraint() {
+    let body = r"VARIABLE n  Init == n = 0  Next == n < 2 /\ n' \in {n + 1, n + 50}  Low == n < 9";
+    let checker = checker_of(body, "CONSTRAINT Low").deadlock(bmc::Deadlock::AllPaths);
+    for engine in [bmc::Engine::Symbolic, bmc::Engine::Explicit] {
+        let report = checker.clone().engine(engine).run().unwrap();
+        assert_eq!((report.outcome.verdict(), report.steps()), ("deadlock", Some(2)));
+    }
+}
+
+fn a_configured_property_stops_neither_simulation_nor_enumeration() {
+    let body = r"VARIABLE n  Init == n = 0  Next == n' \in 1..3  Soon == <>(n = 9)  Low == n < 2";
+    let checker = checker_of(body, "PROPERTY Soon INVARIANT Low");
+    let simulation = checker.simulate(&bmc::Sampling::default()).unwrap();
+    assert_eq!(simulation.outcome.verdict(), "violation");
+    assert_eq!(simulation.warnings[0].message, "the property `Soon` is not checked");
+    assert_eq!(checker.max_steps(1).counterexamples(None, 5).unwrap().others.len(), 1);
 }

@@ -95,7 +95,7 @@ fn logs_and_warns() {
     let tested = json_of(bmc().args(["test", "testdata/sampling.qnt"]));
     assert_eq!(tested["tests"][0]["log"], report["log"]);
     for report in [report, tested] {
-        assert_eq!(report["false_assumptions"][0]["line"], 3);
+        assert_eq!(report["warnings"][0]["line"], 3);
     }
 }
 

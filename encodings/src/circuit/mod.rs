@@ -6,7 +6,8 @@
 mod cells;
 mod layout;
 
-use crate::{Branch, Encoder, Oracle, Picks, State, Transition};
+use crate::properties::NO_FAULTS;
+use crate::{Branch, Encoder, Oracle, Picks, Properties, State, Transition};
 use bmc_ir::{PickId, Stop, Value};
 use bmc_smt::{Assignment, Bool, Cell, Circuit, Command, Terms};
 use cells::{Builder, Place, Writer};
@@ -52,8 +53,8 @@ pub struct Compiled {
 struct Draft {
     cells: Vec<Cell>,
     places: Vec<Place>,
-    /// Flags for what the step into the state broke: an invariant, definedness, and the constraints.
-    marks: Option<[(usize, Bool); 3]>,
+    /// Flags for the faults of the step into the state.
+    marks: Option<[(usize, Bool); 4]>,
     state: State,
     violated: Bool,
     undefined: Bool,
@@ -161,24 +162,16 @@ impl Compiler {
             return Err(Stop::Limit(format!("the state takes more than {MOST_CELLS} Booleans")));
         }
         let program = self.encoder.walker.program.clone();
-        let model = program.model();
-        let reads_steps = model
-            .invariants
-            .iter()
-            .chain(&model.constraints)
-            .any(|property| program.analysis().reads(&property.expr).next);
         let mut builder = Builder { values: &mut self.encoder.walker.values, cells: Vec::new() };
         let places: Vec<Place> = self.layouts.iter().map(|layout| builder.place(layout, Bool::TRUE)).collect();
-        let marks = reads_steps.then(|| [(); 3].map(|()| builder.flag()));
+        let marks = program.judges_steps().then(|| [(); 4].map(|()| builder.flag()));
         let cells = builder.cells;
         let state = self.encoder.state(places.iter().map(|place| place.value).collect());
-        let own = self.encoder.properties(&state, None)?;
+        let own = self.encoder.faults(&state, None)?;
         let picks = if self.purpose == Purpose::Enumeration { Picks::Expanded } else { Picks::AsEncoded };
         let step = self.encoder.transition(program.step(), Some(&state), picks)?;
-        let [violated, undefined, outside] = marks.map_or([Bool::FALSE; 3], |marks| marks.map(|(_, flag)| flag));
-        let terms = self.encoder.terms();
-        let (violated, undefined, inside) =
-            (terms.or(own.violated, violated), terms.or(own.undefined, undefined), terms.and(own.inside, !outside));
+        let marked = marks.map_or(NO_FAULTS, |marks| marks.map(|(_, flag)| flag));
+        let Properties { violated, undefined, inside } = Properties::new(self.encoder.terms(), own, marked);
         Ok(Draft { cells, places, marks, state, violated, undefined, inside, step })
     }
 
@@ -233,8 +226,7 @@ impl Compiler {
         let is_step = escapes.is_some();
         let mut writes = Vec::new();
         if let Some(marks) = draft.marks {
-            let step = is_step.then(|| self.encoder.properties(&draft.state, Some(&branch.state))).transpose()?;
-            let flags = step.map_or([Bool::FALSE; 3], |step| [step.violated, step.undefined, !step.inside]);
+            let flags = if is_step { self.encoder.faults(&draft.state, Some(&branch.state))? } else { NO_FAULTS };
             writes.extend(marks.into_iter().zip(flags).map(|((cell, _), flag)| (cell, Cell::Flag(flag))));
         }
         let mut writer = Writer { values: &mut self.encoder.walker.values, writes, misfits: Vec::new(), is_step };

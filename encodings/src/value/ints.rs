@@ -5,7 +5,7 @@ use bmc_ir::{BigInt, Int, Op, Value};
 use bmc_smt::{Bool, Num};
 
 /// A symbolic exponent is taken case by case, up to this many.
-const MOST_EXPONENTS: usize = 1024;
+pub const MOST_EXPONENTS: usize = 1024;
 
 impl Values {
     pub fn int(&mut self, value: impl Into<Int>) -> Sym {
@@ -78,7 +78,7 @@ impl Values {
     }
 
     /// How many known values this is a choice among, or `None` if it has a symbolic case.
-    fn known_cases(&self, value: Sym) -> Option<usize> {
+    pub fn known_cases(&self, value: Sym) -> Option<usize> {
         match self.node(value) {
             Node::Choice(cases) => cases[cases.len() - 1].1.is_known().then_some(cases.len()),
             _ => value.is_known().then_some(1),

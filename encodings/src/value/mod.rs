@@ -16,6 +16,8 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use ints::MOST_EXPONENTS;
+
 use crate::Encoding;
 use bmc_ir::{Budget, IndexSet, Kind, Map, Stop, Value};
 use bmc_smt::{Array, Bool, Num, Terms};

@@ -52,10 +52,7 @@ impl Walker {
                 };
                 self.values.boolean(negate(some))
             }
-            Binder::Filter if self.has_rule(collection) && self.extent(collection) > Extent::AtMost(MOST_FILTERED) => {
-                let test = self.closure(&[local], expr, scope);
-                self.of_sets(&[collection], Lazy::Filter(collection, test))?
-            }
+            Binder::Filter if let Some(rule) = self.filter_as_rule(body, collection)? => rule,
             Binder::Filter => {
                 let kept = self
                     .list_where(collection, &mut undefined, |walker, member| walker.test(body, Bool::TRUE, member))?;
@@ -79,6 +76,32 @@ impl Walker {
             }
         };
         Ok(self.values.tainted(result, undefined))
+    }
+
+    /// A filter that is not listed, if its set is large. The evaluator tests every member of a set that it can list, so
+    /// there an undefined test matters even for a member that nobody asks about.
+    fn filter_as_rule(&mut self, body: Body, set: Sym) -> Walked<Option<Eval>> {
+        let extent = if self.has_rule(set) { self.extent(set) } else { Extent::AtMost(0) };
+        if extent <= Extent::AtMost(MOST_FILTERED) {
+            return Ok(None);
+        }
+        let mut undefined = Bool::FALSE;
+        let is_listed = self.may_be_listed(set)?;
+        if is_listed != Bool::FALSE {
+            let fails = self.for_some_inputs(|walker| {
+                let (member, is_member) = walker.pick(set)?;
+                let passes = walker.test(body, is_member.value, member)?;
+                let fails = walker.values.provided(is_member.value, passes).undefined;
+                Ok(if walker.is_possible(fails) { fails } else { Bool::FALSE }.into())
+            })?;
+            undefined = self.values.terms.and(is_listed, fails.value);
+        }
+        if undefined != Bool::FALSE && extent < Extent::AtMost(MOST_EXPANDED) {
+            return Ok(None);
+        }
+        let test = self.closure(&[body.local], body.expr, body.scope);
+        let rule = self.of_sets(&[set], Lazy::Filter(set, test))?;
+        Ok(Some(self.values.tainted(rule, undefined)))
     }
 
     fn test(&mut self, body: Body, guard: Bool, member: Sym) -> Walked<Eval<Bool>> {

@@ -90,6 +90,7 @@ impl Walker {
 
     pub fn forget_results(&mut self) {
         self.cache.clear();
+        self.doubt.answers.clear();
     }
 
     pub(super) fn remembered(&mut self, key: Key, compute: impl FnOnce(&mut Walker) -> Walked) -> Walked {
@@ -139,7 +140,6 @@ impl Walker {
         }
         self.remembered(Key::Call(callee, args.clone()), |walker| {
             if is_nested && walker.cuts_recursion(callee) {
-                walker.reads.conditions = true;
                 return Ok(Eval::UNDEFINED);
             }
             let Closure { params, body, scope } = match callee {
@@ -179,14 +179,18 @@ impl Walker {
     /// does matter, the evaluator will not confirm the error.
     fn cuts_recursion(&mut self, callee: Callee) -> bool {
         let calls = &self.active[&callee];
-        let has_branched = calls.last().is_some_and(|&last| last < self.conditions.len());
-        let is_too_deep = calls.len() > self.capacity * KNOWN_DEPTH_FACTOR
-            || (has_branched && calls.windows(2).filter(|pair| pair[0] < pair[1]).count() > self.capacity);
-        self.truncated |= is_too_deep;
-        is_too_deep
-            || (has_branched && {
-                let reached = self.values.terms.all(self.conditions.iter().copied());
-                !self.is_possible(reached)
-            })
+        if calls.len() > self.capacity * KNOWN_DEPTH_FACTOR {
+            // This cut may be remembered, or a recursion that forks and never ends would take exponential time.
+            self.cuts.push(Bool::TRUE);
+            return true;
+        } else if calls.last().is_none_or(|&last| last >= self.conditions.len()) {
+            return false;
+        }
+        let is_too_deep = calls.windows(2).filter(|pair| pair[0] < pair[1]).count() > self.capacity;
+        let reached = self.values.terms.all(self.conditions.iter().copied());
+        self.cuts.extend(is_too_deep.then_some(reached));
+        let is_cut = is_too_deep || !self.is_possible(reached);
+        self.reads.conditions |= is_cut;
+        is_cut
     }
 }

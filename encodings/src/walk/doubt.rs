@@ -20,7 +20,7 @@ pub(crate) struct Doubt {
     /// The number of terms from which to ask, if ever.
     pub from: Option<usize>,
     fruitless: usize,
-    answers: Map<Bool, bool>,
+    pub(super) answers: Map<Bool, bool>,
 }
 
 impl Walker {

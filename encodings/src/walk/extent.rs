@@ -1,12 +1,13 @@
-//! How many members a set has, or can have, without listing it.
+//! How many members a set can have, without listing it.
 
-use super::{Walked, Walker};
-use crate::value::{Eval, Lazy, Node, Sym};
-use bmc_ir::{BigInt, Op, with_stack};
-use bmc_smt::Bool;
+use super::Walker;
+use crate::value::{Lazy, Node, Sym};
+use bmc_ir::{BigInt, with_stack};
 
 /// A range with symbolic ends is listed by value if it spans at most this many, and else by offset from its start.
 pub(super) const WIDEST_RANGE: u64 = 1024;
+/// The same, where the start is known and the end is one of a few known values.
+const WIDEST_CHOICE_OF_RANGES: u64 = 1 << 16;
 
 /// An upper bound on the number of members.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,10 +53,13 @@ impl Walker {
                 let width = self
                     .span(low, high)
                     .map(|(least, most)| u64::try_from((most - least + 1u8).max(0.into())).unwrap_or(u64::MAX));
+                let widest = match (low.is_known(), self.values.known_cases(high)) {
+                    (true, Some(1)) => u64::MAX,
+                    (true, Some(_)) => WIDEST_CHOICE_OF_RANGES,
+                    _ => WIDEST_RANGE,
+                };
                 match width {
-                    Some(width) if width <= WIDEST_RANGE || (low.is_known() && high.is_known()) => {
-                        Extent::AtMost(width)
-                    }
+                    Some(width) if width <= widest => Extent::AtMost(width),
                     _ => Extent::Open,
                 }
             }
@@ -89,52 +93,5 @@ impl Walker {
     /// The least value that `low` can take and the greatest that `high` can.
     pub(super) fn span(&mut self, low: Sym, high: Sym) -> Option<(BigInt, BigInt)> {
         self.values.bounds(low).0.zip(self.values.bounds(high).1)
-    }
-
-    pub(super) fn size(&mut self, set: Sym) -> Walked {
-        self.each_case(set, |walker, set| match walker.values.node(set).clone() {
-            Node::Lazy(Lazy::Integers | Lazy::Naturals | Lazy::Strings) => Ok(Eval::UNDEFINED),
-            Node::Lazy(Lazy::Range(low, high)) => {
-                let values = &mut walker.values;
-                let (gap, is_filled) = (values.arithmetic(&Op::Sub, high, low), values.at_most(low, high));
-                let (size, zero) = (values.shifted(gap.value, 1), values.natural(0));
-                Ok(values.ite(is_filled.value, size.value, zero).into())
-            }
-            Node::Lazy(Lazy::Powerset(base)) => {
-                let (two, exponent) = (walker.values.natural(2), walker.size(base)?);
-                let size = walker.values.arithmetic(&Op::Pow, two, exponent.value);
-                Ok(walker.values.tainted(size, exponent.undefined))
-            }
-            Node::Lazy(Lazy::Functions(_, from, to))
-                if walker.extent(set) < Extent::Infinite && walker.extent(from) > Extent::AtMost(0) =>
-            {
-                let (base, exponent) = (walker.size(to)?, walker.size(from)?);
-                let values = &mut walker.values;
-                let (zero, one) = (values.natural(0), values.natural(1));
-                let (has_no_keys, power) =
-                    (values.eq(exponent.value, zero), values.arithmetic(&Op::Pow, base.value, exponent.value));
-                let size = values.merge_eval(&[(has_no_keys, one.into()), (!has_no_keys, power)]);
-                let undefined = values.terms.or(base.undefined, exponent.undefined);
-                Ok(values.tainted(size, undefined))
-            }
-            _ => {
-                let mut undefined = Bool::FALSE;
-                let members = walker.distinct_members(set, &mut undefined)?;
-                let size = walker.values.count(&members);
-                Ok(Eval { value: walker.values.int_term(size), undefined })
-            }
-        })
-    }
-
-    pub(super) fn is_finite(&mut self, set: Sym) -> Walked {
-        self.each_case(set, |walker, set| match walker.values.node(set) {
-            Node::Set(_) => Ok(Sym::TRUE.into()),
-            Node::Lazy(Lazy::Integers | Lazy::Naturals | Lazy::Strings) => Ok(Sym::FALSE.into()),
-            Node::Lazy(_) => match walker.extent(set) {
-                Extent::Infinite => Err(walker.limit("it is not known whether this set is finite")),
-                _ => Ok(Sym::TRUE.into()),
-            },
-            _ => Ok(Eval::UNDEFINED),
-        })
     }
 }

@@ -146,7 +146,7 @@ impl Walker {
             if offset < self.capacity {
                 members.push((present, member));
             } else if present != Bool::FALSE {
-                self.truncated = true;
+                self.cuts.push(present);
                 *undefined = self.values.terms.or(*undefined, present);
             }
         }

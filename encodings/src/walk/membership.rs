@@ -126,11 +126,15 @@ impl Walker {
             (Node::Set(inner), Node::Set(outer)) => self.values.subset(&inner, &outer).into(),
             (Node::Lazy(_), _) if inner == outer => Bool::TRUE.into(),
             (Node::Lazy(Lazy::Naturals | Lazy::Range(..)), Node::Lazy(Lazy::Integers)) => Bool::TRUE.into(),
-            (
-                Node::Lazy(Lazy::Integers | Lazy::Naturals | Lazy::Strings),
-                Node::Set(_) | Node::Lazy(Lazy::Range(..)),
-            )
-            | (Node::Lazy(Lazy::Integers), Node::Lazy(Lazy::Naturals)) => Bool::FALSE.into(),
+            (Node::Lazy(Lazy::Integers), Node::Lazy(Lazy::Naturals)) => Bool::FALSE.into(),
+            (Node::Lazy(_), _) if self.is_surely_infinite(inner) && self.extent(outer) < Extent::Infinite => {
+                Bool::FALSE.into()
+            }
+            (Node::Lazy(Lazy::Lists(kind, inner, None)), Node::Lazy(Lazy::Lists(other, outer, None)))
+                if kind == other =>
+            {
+                self.subset(inner, outer)?
+            }
             (Node::Lazy(Lazy::Powerset(inner)), Node::Lazy(Lazy::Powerset(outer))) => self.subset(inner, outer)?,
             (Node::Lazy(Lazy::Range(low, high)), Node::Lazy(Lazy::Naturals | Lazy::Range(..))) => {
                 let ends = [self.member(low, outer)?, self.member(high, outer)?];

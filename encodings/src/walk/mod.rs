@@ -12,6 +12,7 @@ mod membership;
 mod ops;
 mod pick;
 mod scope;
+mod size;
 mod watch;
 
 pub(crate) use action::Path;
@@ -45,8 +46,8 @@ pub(crate) struct Walker {
     pub doubt: Doubt,
     /// How far unbounded recursions and ranges are followed. Past it they count as undefined.
     pub capacity: usize,
-    /// Whether anything was cut at the capacity.
-    pub truncated: bool,
+    /// For each cut at the capacity, a condition without which it does not matter.
+    pub cuts: Vec<Bool>,
     /// The fresh variables that picks have made.
     pub inputs: Vec<Cell>,
     /// Whether a pick has been an integer term. Copies of an action would then each repeat its arithmetic.
@@ -79,7 +80,7 @@ impl Walker {
             trail: watch::Trail::default(),
             doubt: Doubt::default(),
             capacity,
-            truncated: false,
+            cuts: Vec::new(),
             inputs: Vec::new(),
             picks_numbers: false,
             current: None,

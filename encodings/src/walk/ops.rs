@@ -2,7 +2,7 @@
 
 use super::scope::Scope;
 use super::{Walked, Walker};
-use crate::value::{Eval, Guarded, Lazy, Node, Row, Sym, Table, Values};
+use crate::value::{Eval, Guarded, Lazy, MOST_EXPONENTS, Node, Row, Sym, Table, Values};
 use bmc_ir::{Expr, Kind, Op, Set, Value};
 use bmc_smt::Bool;
 
@@ -17,7 +17,8 @@ impl Walker {
             (Op::Fail(_), _) => Eval::UNDEFINED,
             (Op::GiveUp(reason), _) => return Err(self.limit(reason)),
             (Op::Debug, &[_, value]) => value.into(),
-            (Op::Add | Op::Sub | Op::Mul | Op::Pow | Op::Lt | Op::Le, &[a, b])
+            (Op::Pow, &[base, exponent]) => self.power(base, exponent),
+            (Op::Add | Op::Sub | Op::Mul | Op::Lt | Op::Le, &[a, b])
             | (Op::DivTrunc | Op::RemTrunc | Op::DivFloor | Op::ModFloor, &[a, b]) => values.arithmetic(op, a, b),
 
             (Op::Range, &[low, high]) => {
@@ -42,6 +43,7 @@ impl Walker {
             (Op::Eq, &[a, b]) => self.equal(a, b).map(|equal| self.values.boolean(equal))?,
             (Op::Size, &[set]) => self.size(set)?,
             (Op::IsFinite, &[set]) => self.is_finite(set)?,
+            (Op::Flatten, &[sets]) if let Node::Lazy(Lazy::Powerset(base)) = *values.node(sets) => base.into(),
             (Op::Flatten, &[sets]) => {
                 let mut undefined = Bool::FALSE;
                 let sets = self.members(sets, &mut undefined)?;
@@ -78,6 +80,23 @@ impl Walker {
                 self.values.tainted(result, undefined)
             }
         })
+    }
+
+    /// An exponent with no useful bound is followed up to the capacity.
+    pub(super) fn power(&mut self, base: Sym, exponent: Sym) -> Eval {
+        let values = &mut self.values;
+        if values.known_cases(exponent).is_some() || values.cases(exponent, MOST_EXPONENTS).is_some() {
+            return values.arithmetic(&Op::Pow, base, exponent);
+        }
+        let powers = (0..=self.capacity).map(|times| {
+            let times = values.natural(times);
+            (values.eq(exponent, times), values.arithmetic(&Op::Pow, base, times))
+        });
+        let mut powers: Vec<(Bool, Eval)> = powers.collect();
+        let most = values.natural(self.capacity);
+        self.cuts.push(!values.at_most(exponent, most).value);
+        powers.push((!values.terms.any(powers.iter().map(|(guard, _)| *guard)), Eval::UNDEFINED));
+        values.select_eval(&powers)
     }
 
     fn keyed(&mut self, kind: Kind, keys: &Set, fields: &[Sym]) -> Sym {

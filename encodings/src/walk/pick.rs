@@ -138,6 +138,9 @@ impl Walker {
                 let options = [(first, self.pick(a)?), (!first, self.pick(b)?)];
                 self.one_of(&options)
             }
+            Lazy::Intersect(a, b) if self.extent(b) < self.extent(a) => {
+                self.pick_by_rule(set, Lazy::Intersect(b, a))?
+            }
             Lazy::Intersect(a, _) | Lazy::Minus(a, _) | Lazy::Filter(a, _) => {
                 let (value, is_candidate) = self.pick(a)?;
                 let passes = self.under(is_candidate.value, |walker| walker.member(value, set))?;

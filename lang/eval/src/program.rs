@@ -57,6 +57,11 @@ impl Program {
         &self.analysis
     }
 
+    /// Whether some invariant or constraint is about steps.
+    pub fn judges_steps(&self) -> bool {
+        self.model.invariants.iter().chain(&self.model.constraints).any(|own| self.analysis.reads(&own.expr).next)
+    }
+
     /// Whether the parts that have run so far hold a `Debug` operator.
     pub fn logs(&self) -> bool {
         self.logs.load(Ordering::Relaxed)

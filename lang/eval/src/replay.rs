@@ -145,12 +145,22 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    /// Checks the last state and the last step. A false property comes before an undefined one.
     fn check_end(&mut self, check: Checker<'p>, steps: &[Step]) -> Result<Check, Stop> {
         let Some((last, earlier)) = steps.split_last() else { return Ok(Check::Holds) };
-        let of_state = check(self, &last.state, None)?;
-        let of_step =
-            earlier.last().map_or(Ok(Check::Holds), |before| check(self, &before.state, Some(&last.state)))?;
+        self.check_arrival(check, earlier.last().map(|before| &before.state[..]), &last.state)
+    }
+
+    /// Runs [`Evaluator::check_invariants`] or [`Evaluator::check_constraints`] on a state, and on the step to it. A
+    /// false property comes before an undefined one.
+    #[inline]
+    pub fn check_arrival(
+        &mut self,
+        check: Checker<'p>,
+        before: Option<&[Value]>,
+        state: &[Value],
+    ) -> Result<Check, Stop> {
+        let of_state = check(self, state, None)?;
+        let of_step = before.map_or(Ok(Check::Holds), |before| check(self, before, Some(state)))?;
         Ok(match (of_state, of_step) {
             (Check::Holds, other) | (Check::Undefined { .. }, other @ Check::Fails(_)) | (other, _) => other,
         })

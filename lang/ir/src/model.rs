@@ -1,6 +1,6 @@
 //! A lowered spec together with the question asked of it.
 
-use crate::{Budget, Expr, IndexSet, LocalId, Map, Rejection, Sources, Span, Text};
+use crate::{Budget, Diagnostic, Expr, IndexSet, LocalId, Map, Rejection, Sources, Span, Text};
 
 /// A loaded spec, from which models are lowered on request.
 pub trait Frontend: Send + Sync {
@@ -36,7 +36,7 @@ pub struct Request {
 pub struct Model {
     /// The text that spans point into, the request's expressions included.
     pub sources: Sources,
-    /// How to print values, and which kinds of table a [`Type`] stands for. Nothing else may depend on it.
+    /// How to print values and name actions, which kinds of table a [`Type`] stands for, and whether types were checked.
     pub dialect: Dialect,
     /// The name of the main module.
     pub name: Text,
@@ -57,6 +57,8 @@ pub struct Model {
     pub assumptions: Vec<Property>,
     /// Whether an assumption that is not true is an error. Otherwise it is reported and the work goes on.
     pub enforces_assumptions: bool,
+    /// What the user should know of the spec, though it does not stop the work.
+    pub warnings: Vec<Diagnostic>,
     /// The initial condition, over `Var` or `Next` alike.
     pub init: Expr,
     /// The step, without the stuttering that TLA+ adds.
@@ -99,6 +101,7 @@ impl Model {
             labels: IndexSet::default(),
             assumptions: Vec::new(),
             enforces_assumptions: true,
+            warnings: Vec::new(),
             init: never.clone(),
             step: never,
             invariants: Vec::new(),
@@ -144,7 +147,7 @@ pub struct Variable {
     pub span: Span,
     /// Whether it is a constant of the spec: the initial condition sets it and no step changes it.
     pub frozen: bool,
-    /// Its declared type. No verdict depends on it.
+    /// Its declared type. A verdict depends on it only where nothing else says which values the variable starts with.
     pub hint: Type,
 }
 

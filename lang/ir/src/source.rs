@@ -73,6 +73,12 @@ impl Sources {
         self.file(span.file)?.1.get(span.start as usize..span.end as usize)
     }
 
+    /// The text under a span on one line, with no control characters, and cut after `most` characters.
+    pub fn quote(&self, span: Span, most: usize) -> Option<String> {
+        let words: Vec<&str> = self.text(span)?.split_whitespace().collect();
+        (!words.is_empty()).then(|| crate::brief(words.join(" ").replace(char::is_control, "\u{fffd}"), most))
+    }
+
     /// Where a span starts.
     pub fn position(&self, span: Span) -> Option<Position> {
         let (name, text) = self.file(span.file)?;
@@ -89,6 +95,8 @@ pub enum Stage {
     Syntax,
     /// A wrong type, mode, effect or level.
     Type,
+    /// An assumption is false, or there is no initial state.
+    Evaluation,
     /// The budget ran out before the spec was read.
     Limit,
     /// Anything else, such as an unreadable file or an unsupported operator.

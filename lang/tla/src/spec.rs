@@ -146,6 +146,7 @@ impl TlaSpec {
             invariants: ask(INVARIANT, request.invariants.as_deref(), &settings.invariants)?,
             observations: ask("<observation>", request.observations.as_deref(), &[])?,
             constraints: ask("<constraint>", None, &settings.constraints)?,
+            action_constraints: ask("<constraint>", None, &settings.action_constraints)?,
             temporal: ask("<temporal>", request.temporal.as_deref(), &settings.properties)?,
             expressions: ask("<expression>", Some(&request.expressions), &[])?,
             ..Question::default()
@@ -190,7 +191,11 @@ impl Frontend for TlaSpec {
         let mut catalog = self.catalog.clone();
         let question = Resolver::run(&mut catalog, &self.finder, budget, |resolver| self.question(request, resolver));
         let question = question.map_err(|errors| reject(&catalog, errors))?;
+        let unchecked = |Name { text, span }: &Name| {
+            *other_error(*span, format!("the postcondition `{text}` is about a run of TLC, and is not checked"))
+        };
         let model = Model {
+            warnings: self.settings.postconditions.iter().map(unchecked).collect(),
             sources: catalog.sources.clone(),
             stutters: self.config_file.is_some() && request.temporal.as_ref().is_none_or(Vec::is_empty),
             checks_deadlock: self.settings.check_deadlock.unwrap_or(true),

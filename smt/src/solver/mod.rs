@@ -9,7 +9,6 @@ mod session;
 mod smtlib;
 mod z3;
 
-use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -94,7 +93,7 @@ pub trait Solver {
     /// Asks that the model of the next check make these terms true. It is a hint, which never changes an answer.
     fn prefer(&mut self, terms: &[Bool]);
 
-    /// Opens a scope. Prefer `scope`, which also closes it.
+    /// Opens a scope.
     fn push(&mut self);
 
     /// Closes the innermost scope and drops its assertions.
@@ -115,35 +114,4 @@ pub trait Solver {
 
     /// The figures so far.
     fn statistics(&self) -> Statistics;
-}
-
-impl<'s> dyn Solver + 's {
-    /// Opens a scope that lasts until the guard is dropped.
-    pub fn scope(&mut self) -> Scope<'_, 's> {
-        self.push();
-        Scope(self)
-    }
-}
-
-/// A solver with an open scope.
-pub struct Scope<'a, 's>(&'a mut (dyn Solver + 's));
-
-impl<'s> Deref for Scope<'_, 's> {
-    type Target = dyn Solver + 's;
-
-    fn deref(&self) -> &Self::Target {
-        self.0
-    }
-}
-
-impl DerefMut for Scope<'_, '_> {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        self.0
-    }
-}
-
-impl Drop for Scope<'_, '_> {
-    fn drop(&mut self) {
-        self.0.pop();
-    }
 }

@@ -59,9 +59,9 @@ fn a_stored_model_answers_for_later_terms() {
     let (mut terms, mut solver, mut prober) = (Terms::default(), patient(SolverKind::Auto), Prober::new(100));
     let flags: Vec<_> = (0..40).map(|_| terms.fresh_bool()).collect();
     let rare = terms.all(flags);
-    assert!(prober.is_possible(solver.as_mut(), &terms, rare));
+    assert!(prober.possible(solver.as_mut(), &terms, &[rare])[0]);
     let choice = terms.one_of(3)[1];
     let later = terms.and(rare, choice);
-    assert!(prober.is_possible(solver.as_mut(), &terms, later));
+    assert!(prober.possible(solver.as_mut(), &terms, &[later])[0]);
     assert_eq!(solver.statistics().checks, 1);
 }

@@ -26,16 +26,15 @@ pub fn pigeons(terms: &mut Terms, holes: usize) -> Bool {
 }
 
 #[test]
-fn scopes_end_with_their_guard_but_bounds_stay() {
+fn a_scope_drops_its_assertions_but_bounds_stay() {
     for kind in KINDS {
         let (mut terms, mut solver) = (Terms::default(), patient(kind));
         let (x, y) = (between(&mut terms, 0, 5), between(&mut terms, 0, 5));
         let ordered = terms.lt(x, y);
-        {
-            let mut scope = solver.scope();
-            scope.assert(&terms, ordered);
-            assert_eq!(scope.check(&terms, &[!ordered], None), Answer::Unsat);
-        }
+        solver.push();
+        solver.assert(&terms, ordered);
+        assert_eq!(solver.check(&terms, &[!ordered], None), Answer::Unsat);
+        solver.pop();
         assert_eq!(solver.check(&terms, &[!ordered], None), Answer::Sat);
         let five = terms.num(5);
         let at_top = terms.le(five, x);

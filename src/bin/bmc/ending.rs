@@ -72,11 +72,16 @@ impl Ending {
         let exit = match diagnostics.first().map(|diagnostic| diagnostic.stage) {
             Some(Stage::Syntax) => Exit::Syntax,
             Some(Stage::Type) => Exit::Type,
+            Some(Stage::Evaluation) => Exit::Undefined,
             Some(Stage::Limit) => Exit::Limit,
             Some(Stage::Other) | None => Exit::Other,
         };
-        let ending = Ending::new(exit, if exit == Exit::Limit { "unknown" } else { "rejected" })
-            .field("diagnostics", diagnostics::as_json(&sources, &diagnostics));
+        let verdict = match exit {
+            Exit::Limit => "unknown",
+            Exit::Undefined => "error",
+            _ => "rejected",
+        };
+        let ending = Ending::new(exit, verdict).field("diagnostics", diagnostics::as_json(&sources, &diagnostics));
         Ending { stderr: diagnostics::render(&sources, &diagnostics), ..ending }
     }
 
@@ -129,13 +134,20 @@ impl Ending {
         self
     }
 
-    /// Warns of assumptions that are not true, after all other text.
-    pub fn false_assumptions(mut self, sources: &Sources, warnings: &[Diagnostic]) -> Ending {
+    /// Adds warnings, after all other text.
+    pub fn warnings(mut self, sources: &Sources, warnings: &[Diagnostic]) -> Ending {
         if warnings.is_empty() {
             return self;
         }
         self.stdout += &format!("\n{}", diagnostics::render_as(Level::WARNING, sources, warnings));
-        self.field("false_assumptions", diagnostics::as_json(sources, warnings))
+        self.field("warnings", diagnostics::as_json(sources, warnings))
+    }
+
+    /// Gives another verdict, and keeps the other fields.
+    pub fn overruled(self, exit: Exit, verdict: &'static str) -> Ending {
+        let mut fields = self.fields;
+        fields.shift_remove("complete");
+        Ending { fields, ..Ending::new(exit, verdict) }.field("verdict", verdict)
     }
 
     /// Replaces the text.

@@ -1,7 +1,9 @@
 //! Input files, and output files, which are written whole or not at all, and never over an input.
 
 use bmc::{Error, Spec, Trace};
+use same_file::Handle;
 use serde_json::Value as Json;
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -49,6 +51,14 @@ impl OutputFile {
         Ok(file)
     }
 
+    /// Refuses files of which one would replace another.
+    pub fn require_distinct<'f>(files: impl Iterator<Item = &'f OutputFile>) -> Result<(), Error> {
+        let mut seen = HashSet::new();
+        let twin =
+            files.filter(|file| !file.is_stream()).find(|file| !seen.insert(std::path::absolute(&file.path).ok()));
+        twin.map_or(Ok(()), |file| Err(cannot_write(&file.path, "two outputs have this name")))
+    }
+
     pub fn writer(&self) -> impl Write + Send + use<> {
         self.content.clone()
     }
@@ -64,9 +74,22 @@ impl OutputFile {
     fn store(&self, bytes: &[u8]) -> Result<(), Error> {
         let replace = |mut draft: NamedTempFile| {
             draft.write_all(bytes)?;
+            self.path.metadata().map_or(Ok(()), |old| draft.as_file().set_permissions(old.permissions()))?;
             draft.persist(&self.path).map(drop).map_err(io::Error::from)
         };
-        let stored = if self.is_stream() { std::fs::write(&self.path, bytes) } else { self.draft().and_then(replace) };
+        let is_behind = |stream: io::Result<Handle>| {
+            self.path.is_file()
+                && stream.is_ok_and(|stream| Handle::from_path(&self.path).is_ok_and(|own| own == stream))
+        };
+        let stored = if is_behind(Handle::stdout()) {
+            io::stdout().write_all(bytes)
+        } else if is_behind(Handle::stderr()) {
+            io::stderr().write_all(bytes)
+        } else if self.is_stream() {
+            std::fs::write(&self.path, bytes)
+        } else {
+            self.draft().and_then(replace)
+        };
         stored.map_err(|error| cannot_write(&self.path, error.kind()))
     }
 

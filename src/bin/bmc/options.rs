@@ -1,6 +1,6 @@
 //! Options that several commands share.
 
-use bmc::{Checker, Config, Loader, Spec};
+use bmc::{Checker, Config, Deadlock, Loader, Spec};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -112,6 +112,23 @@ impl ModelOptions {
         checker =
             if self.no_invariant { checker.no_invariants() } else { invariants.fold(checker, Checker::invariant) };
         self.temporal.iter().flat_map(|list| split_names(list)).fold(checker, Checker::temporal)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct DeadlockOptions {
+    /// Report a state with no successor [default for TLA+]
+    #[arg(long, overrides_with = "no_deadlock")]
+    deadlock: bool,
+    /// Do not report a state with no successor [default for Quint]
+    #[arg(long)]
+    no_deadlock: bool,
+}
+
+impl DeadlockOptions {
+    pub fn apply(&self, checker: Checker) -> Checker {
+        let asked = [(self.deadlock, Deadlock::AnyState), (self.no_deadlock, Deadlock::Off)];
+        asked.into_iter().filter_map(|(is_given, kind)| is_given.then_some(kind)).fold(checker, Checker::deadlock)
     }
 }
 

@@ -15,7 +15,7 @@ use crate::{Checker, Error};
 use bmc_ir::{Expr, Position, Span, Stop, Trace};
 use search::{Found, Search, Targets};
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, BinaryHeap};
 use std::fmt;
 
 /// What to cover, besides every action and every branch of `if`, `match` and `any`.
@@ -111,11 +111,9 @@ impl Checker {
         }
         let (start, budget) = checker.start();
         let mut invariants = Vec::new();
-        let question = match Question::new(&checker, &budget) {
+        let question = match checker.ask(&budget)? {
             Ok(question) => question.edited(|model| invariants = std::mem::take(&mut model.invariants)),
-            Err(error) => {
-                return Ok(Coverage { stop: Some(budget.check().err().ok_or(error)?), ..Coverage::default() });
-            }
+            Err(reason) => return Ok(Coverage { stop: Some(reason), ..Coverage::default() }),
         };
         question.require_assumptions(&budget)?;
         let view = goals.view.as_ref().map(|_| question.view(true)).transpose()?;
@@ -125,7 +123,7 @@ impl Checker {
         let mut found = Found::new(&targets);
         let stop = Executions::search(&task, |executions| Search::new(&task, &targets, &mut found).run(executions))?;
         if found.complete && found.steps.is_none() {
-            return Err(Error::refusal("the initial condition is false or undefined in every state"));
+            return Err(question.refuse_no_initial_state().into());
         }
         Ok(fewest_traces(found, stop))
     }
@@ -150,14 +148,19 @@ fn targets(question: &Question, pairs: bool, invariants: Vec<Expr>, view: Option
 }
 
 /// Keeps the traces that reach the most, until every goal has one, and then drops any that the others make needless.
-fn fewest_traces(Found { mut goals, mut traces, steps, complete }: Found, stop: Option<Stop>) -> Coverage {
+fn fewest_traces(Found { mut goals, traces, steps, complete }: Found, stop: Option<Stop>) -> Coverage {
     let mut kept: Vec<(Trace, BTreeSet<usize>)> = Vec::new();
     let mut holders = vec![0; goals.len()];
-    loop {
-        let gains = traces.iter().map(|(_, reached)| reached.iter().filter(|&&goal| holders[goal] == 0).count());
-        let Some((best, 1..)) = gains.enumerate().min_by_key(|&(_, gain)| Reverse(gain)) else { break };
-        traces[best].1.iter().for_each(|&goal| holders[goal] += 1);
-        kept.push(traces.remove(best));
+    // Gains only fall, so a trace whose last known gain still holds is the best.
+    let mut gains: BinaryHeap<_> = traces.iter().enumerate().map(|(at, own)| (own.1.len(), Reverse(at))).collect();
+    while let Some((known @ 1.., Reverse(best))) = gains.pop() {
+        let gain = traces[best].1.iter().filter(|&&goal| holders[goal] == 0).count();
+        if gain < known {
+            gains.push((gain, Reverse(best)));
+        } else {
+            traces[best].1.iter().for_each(|&goal| holders[goal] += 1);
+            kept.push(traces[best].clone());
+        }
     }
     kept.retain(|(_, reached)| {
         let is_needed = reached.iter().any(|&goal| holders[goal] == 1);

@@ -160,9 +160,7 @@ impl<'p> Sites<'p> {
     }
 
     fn quote(&self, span: Span) -> String {
-        let words: Vec<&str> = self.program.model().sources.text(span).unwrap_or_default().split_whitespace().collect();
-        let text = words.join(" ");
-        text.char_indices().nth(QUOTED).map_or(text.clone(), |(end, _)| format!("{}...", &text[..end]))
+        self.program.model().sources.quote(span, QUOTED).unwrap_or_default()
     }
 }
 

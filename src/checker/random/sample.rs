@@ -12,6 +12,8 @@ pub struct Sampler<'p> {
     pub finds_deadlock: bool,
     /// Which observations the last sample reached.
     pub observed: Vec<bool>,
+    /// Which observations are about steps.
+    pub observes_steps: Vec<bool>,
     /// The observations from this one on end a sample.
     pub first_goal: usize,
 }
@@ -96,14 +98,13 @@ impl Sampler<'_> {
 
     fn run(&mut self, bound: usize, random: &mut Random, mut steps: Option<&mut Vec<Step>>) -> Result<(), Halt> {
         let program = self.evaluator.program();
-        let mut properties = program.model().invariants.iter().chain(&program.model().constraints);
-        let looks_at_steps = properties.any(|property| program.analysis().reads(&property.expr).next);
+        let looks_at_steps = program.judges_steps() || self.observes_steps.contains(&true);
         self.observed.fill(false);
         let first = self.start(random)?;
         steps.iter_mut().for_each(|steps| steps.push(first.clone()));
-        let (mut state, mut before) = (first.state, None);
+        let (mut state, mut before) = (first.state, None::<State>);
         for depth in 0.. {
-            if !self.inspect(before.as_ref(), &state)? || depth == bound {
+            if !self.inspect(before.as_deref(), &state)? || depth == bound {
                 break;
             }
             before = looks_at_steps.then(|| state.clone());
@@ -136,25 +137,22 @@ impl Sampler<'_> {
     }
 
     /// Checks a state and the step to it. False if it is outside a constraint.
-    fn inspect(&mut self, before: Option<&State>, state: &State) -> Result<bool, Halt> {
-        let views = [Some((state, None)), before.map(|before| (before, Some(&state[..])))];
-        for (state, next) in views.into_iter().flatten() {
-            if let Some(index) = first_false(self.evaluator.check_invariants(state, next)?)? {
-                return Err(Halt::Violation(index));
-            }
+    fn inspect(&mut self, before: Option<&[Value]>, state: &[Value]) -> Result<bool, Halt> {
+        if let Some(index) = first_false(self.evaluator.check_arrival(Evaluator::check_invariants, before, state)?)? {
+            return Err(Halt::Violation(index));
         }
         for (index, observation) in self.evaluator.program().model().observations.iter().enumerate() {
-            self.observed[index] = self.observed[index] || self.evaluator.holds(&observation.expr, state, None)?;
+            self.observed[index] = match (self.observes_steps[index], before) {
+                _ if self.observed[index] => true,
+                (true, None) => false,
+                (true, Some(before)) => self.evaluator.holds(&observation.expr, before, Some(state))?,
+                (false, _) => self.evaluator.holds(&observation.expr, state, None)?,
+            };
             if self.observed[index] && index >= self.first_goal {
                 return Err(Halt::Goal(index));
             }
         }
-        for (state, next) in views.into_iter().flatten() {
-            if first_false(self.evaluator.check_constraints(state, next)?)?.is_some() {
-                return Ok(false);
-            }
-        }
-        Ok(true)
+        Ok(first_false(self.evaluator.check_arrival(Evaluator::check_constraints, before, state)?)?.is_none())
     }
 }
 

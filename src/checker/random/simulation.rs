@@ -43,8 +43,8 @@ pub struct Simulation {
     pub outcome: Outcome,
     /// Why that sample fails.
     pub explanation: Option<Explanation>,
-    /// As [`Report::false_assumptions`](crate::Report::false_assumptions).
-    pub false_assumptions: Vec<Diagnostic>,
+    /// As [`Report::warnings`](crate::Report::warnings).
+    pub warnings: Vec<Diagnostic>,
     /// The goal that was reached, and a trace to it.
     pub witness: Option<(Text, Trace)>,
     /// The labels and values of the `Debug` operators in the sample that failed or reached a goal, or else in the
@@ -85,7 +85,7 @@ impl Checker {
         for goal in &sampling.goals {
             checker.request.observations.get_or_insert_default().push(goal.clone());
         }
-        let question = Question::new(&checker, &budget)?;
+        let question = Question::new(&checker, &budget)?.without_configured_temporal();
         question.refuse_temporal()?;
         let (model, bound) = (&question.model, self.bound.unwrap_or(usize::MAX));
         let job =
@@ -93,7 +93,7 @@ impl Checker {
         let mut simulation = Simulation {
             outcome: Outcome::Holds { steps: bound },
             explanation: None,
-            false_assumptions: question.false_assumptions.clone(),
+            warnings: question.warnings.clone(),
             witness: None,
             log: Vec::new(),
             samples: 0,
@@ -128,6 +128,12 @@ impl Job<'_> {
             evaluator: Evaluator::new(program, self.budget.clone()),
             finds_deadlock: self.question.deadlock == Deadlock::AnyState,
             observed: vec![false; program.model().observations.len()],
+            observes_steps: program
+                .model()
+                .observations
+                .iter()
+                .map(|own| program.analysis().reads(&own.expr).next)
+                .collect(),
             first_goal: program.model().observations.len() - self.sampling.goals.len(),
         }
     }

@@ -11,8 +11,8 @@ use std::sync::Arc;
 pub struct TestReport {
     /// One for each test that was chosen, in the spec's order.
     pub results: Vec<TestResult>,
-    /// As [`Report::false_assumptions`](crate::Report::false_assumptions).
-    pub false_assumptions: Vec<Diagnostic>,
+    /// As [`Report::warnings`](crate::Report::warnings).
+    pub warnings: Vec<Diagnostic>,
     /// The text that failures point into.
     pub sources: Sources,
 }
@@ -46,13 +46,13 @@ impl Checker {
         let request = Request { tests: true, invariants: none.clone(), temporal: none, ..self.request.clone() };
         let model = Arc::new(self.spec.frontend.lower(&request, &budget)?);
         let program = Program::new(model.clone());
-        let false_assumptions = assumptions::warnings(&program, &budget);
+        let warnings = assumptions::warnings(&program, &budget);
         let mut evaluator = Evaluator::new(&program, budget);
         let chosen = model.tests.iter().filter(|test| test.name.rsplit("::").next().is_some_and(&choose));
         let results = chosen.map(|test| TestResult {
             name: test.name.clone(),
             runs: evaluator.test(&test.expr, samples, &mut super::random(seed, 0)),
         });
-        Ok(TestReport { results: results.collect(), false_assumptions, sources: model.sources.clone() })
+        Ok(TestReport { results: results.collect(), warnings, sources: model.sources.clone() })
     }
 }

@@ -64,7 +64,7 @@ impl Search<'_> {
             task.progress.count_states(self.counted);
             let is_last = task.bound == Some(depth);
             if !is_last || task.deadlock != Deadlock::Off {
-                self.expand(&inside, level.len(), depth)?;
+                self.expand(&inside, depth)?;
             }
             self.halt_at(depth, Claim::Deadlock)?;
             task.progress.checked("explicit", depth, &[("states", self.counted)]);
@@ -97,7 +97,7 @@ impl Search<'_> {
     }
 
     /// Takes every step from the states of a level that are inside the constraints, and stores the next level.
-    fn expand(&mut self, inside: &[usize], level_size: usize, depth: usize) -> Result<(), Halt> {
+    fn expand(&mut self, inside: &[usize], depth: usize) -> Result<(), Halt> {
         if self.task.deadlock == Deadlock::AllPaths {
             // Whether all executions of one length are stuck depends on the states at exactly that length.
             self.store.forget();
@@ -118,7 +118,7 @@ impl Search<'_> {
         let is_deadlock = match self.task.deadlock {
             Deadlock::Off => false,
             Deadlock::AnyState => true,
-            Deadlock::AllPaths => stuck.len() == level_size,
+            Deadlock::AllPaths => stuck.len() == inside.len(),
         };
         if let Some(state) = stuck.first().filter(|_| is_deadlock) {
             self.best.consider(Suspect::at(*state, depth, Claim::Deadlock));

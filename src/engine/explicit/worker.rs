@@ -42,8 +42,7 @@ fn is_undefined(result: Result<(), Fault>) -> Result<bool, Stop> {
 
 impl<'t> Worker<'t> {
     pub fn new(task: &'t Task) -> Worker<'t> {
-        let mut properties = task.model.invariants.iter().chain(&task.model.constraints);
-        let judges_steps = properties.any(|property| task.program.analysis().reads(&property.expr).next);
+        let judges_steps = task.program.judges_steps();
         Worker { task, evaluator: Evaluator::new(&task.program, task.budget.clone()), judges_steps }
     }
 

@@ -60,8 +60,7 @@ impl Executions<'_> {
             _ if self.ignores_invariants && self.task.model.constraints.is_empty() => {
                 Properties { violated: Bool::FALSE, undefined: Bool::FALSE, inside: Bool::TRUE }
             }
-            [.., before, last] => self.unrolling.properties(before, last)?,
-            first => self.unrolling.encoder.properties(&first[0], None)?,
+            states => self.unrolling.encoder.properties(states[..depth].last(), &states[depth])?,
         };
         self.unrolling.require_capacity(properties.undefined)?;
         self.inside = properties.inside;

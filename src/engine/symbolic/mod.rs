@@ -21,7 +21,11 @@ pub(crate) const EFFORT_TO_END: u64 = 200;
 
 /// Reports its depths under `name`.
 pub(crate) fn check(task: &Task, name: &'static str) -> Verdict {
-    with_capacity(task, |unrolling| Run { task, name, unrolling }.search()).unwrap_or_else(Verdict::from)
+    let mut doubted = None;
+    match (with_capacity(task, |unrolling| Run { task, name, unrolling, doubted: &mut doubted }.search()), doubted) {
+        (Err(Halt::Stopped(_)), Some(finding)) => Verdict::Found { finding, shortest: false },
+        (verdict, _) => verdict.unwrap_or_else(Verdict::from),
+    }
 }
 
 /// Runs a search on a new unrolling, and again with more capacity for as long as a lack of it may explain a failure.
@@ -72,6 +76,8 @@ struct Run<'a> {
     task: &'a Task,
     name: &'static str,
     unrolling: &'a mut Unrolling,
+    /// A real error, beside which a cut may hide a violation of the same length.
+    doubted: &'a mut Option<Finding>,
 }
 
 impl Run<'_> {
@@ -85,9 +91,9 @@ impl Run<'_> {
         if self.unrolling.find(&[])?.is_none() {
             return Ok(init_error.unwrap_or(Verdict::NoInitialState));
         }
-        let mut properties = self.unrolling.encoder.properties(&state, None)?;
+        let mut properties = self.unrolling.encoder.properties(None, &state)?;
         if let Some(error) = init_error {
-            return Ok(self.refute(properties.violated, Claim::Violation, &[])?.unwrap_or(error));
+            return self.refute(properties.violated, Claim::Violation, &[])?.map_or_else(|| self.unless_cut(error), Ok);
         }
         for depth in 0.. {
             let is_last = self.task.bound == Some(depth);
@@ -119,16 +125,14 @@ impl Run<'_> {
             {
                 return Ok(Verdict::Complete);
             }
-            properties = self.unrolling.properties(&state, &next)?;
+            properties = self.unrolling.encoder.properties(Some(&state), &next)?;
             state = next;
         }
         Ok(Verdict::Holds)
     }
 
     fn reads_steps(&self) -> bool {
-        let reads_next = |property: &bmc_ir::Property| self.task.program.analysis().reads(&property.expr).next;
-        self.task.deadlock == Deadlock::AllPaths
-            || self.task.model.invariants.iter().chain(&self.task.model.constraints).any(reads_next)
+        self.task.deadlock == Deadlock::AllPaths || self.task.program.judges_steps()
     }
 
     fn check_state(&mut self, depth: usize, properties: Properties) -> Result<Option<Verdict>, Halt> {
@@ -137,7 +141,16 @@ impl Run<'_> {
         } else if let Some(found) = self.refute(properties.violated, Claim::Violation, &[])? {
             return Ok(Some(found));
         }
-        self.refute(properties.undefined, Claim::Error, &[])
+        self.refute(properties.undefined, Claim::Error, &[])?.map(|error| self.unless_cut(error)).transpose()
+    }
+
+    /// A violation comes before an error, and one may lie where the capacity ended. That takes a new start to see.
+    fn unless_cut(&mut self, error: Verdict) -> Result<Verdict, Halt> {
+        if let Verdict::Found { finding, .. } = &error {
+            *self.doubted = Some(finding.clone());
+        }
+        let is_cut = self.unrolling.encoder.is_cut();
+        self.unrolling.require_capacity(is_cut).map(|()| error)
     }
 
     /// The branches out of the last state, or the undefined operation or deadlock that is there instead.

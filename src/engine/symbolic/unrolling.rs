@@ -2,7 +2,7 @@
 
 use super::session::Session;
 use crate::engine::Task;
-use bmc_encodings::{Branch, Encoder, Picks, Properties, State, Transition, Visit};
+use bmc_encodings::{Branch, Encoder, Picks, State, Transition, Visit};
 use bmc_eval::Witness;
 use bmc_ir::{Action, Stop};
 use bmc_smt::{Answer, Assignment, Bool, Cell, Node, Substitution, Terms};
@@ -101,18 +101,6 @@ impl Unrolling {
         self.terms_before_step = self.terms().len();
         self.frames.push(Frame { state: state.clone(), taken });
         Ok(state)
-    }
-
-    /// The properties of a state, together with those of the step into it.
-    pub fn properties(&mut self, before: &State, state: &State) -> Result<Properties, Stop> {
-        let encoder = &mut self.encoder;
-        let (own, step) = (encoder.properties(state, None)?, encoder.properties(before, Some(state))?);
-        let terms = encoder.terms();
-        Ok(Properties {
-            violated: terms.or(own.violated, step.violated),
-            undefined: terms.or(own.undefined, step.undefined),
-            inside: terms.and(own.inside, step.inside),
-        })
     }
 
     /// The watched parts that the last step passes.

@@ -55,9 +55,7 @@ impl<'t> Reader<'t> {
 
     /// Whether a state, and the step into it, are inside the constraints.
     pub fn is_inside(&mut self, before: Option<&[Value]>, state: &[Value]) -> Result<bool, Stop> {
-        let step = before.map(|before| self.evaluator.check_constraints(before, Some(state))).transpose()?;
-        Ok(step.is_none_or(|step| step == Check::Holds)
-            && self.evaluator.check_constraints(state, None)? == Check::Holds)
+        Ok(self.evaluator.check_arrival(Evaluator::check_constraints, before, state)? == Check::Holds)
     }
 
     /// As for a deadlock, a state counts as stuck on the solver's word if its picks cannot be listed.
@@ -127,14 +125,20 @@ fn truths(liveness: &Liveness, word: &[Letter], loop_start: Option<usize>) -> im
     let roots = liveness.refutations.iter().map(|(_, refutation)| *refutation).chain([liveness.fairness]);
     let mut table: Vec<Vec<bool>> = vec![Vec::new(); formulas.len()];
     for formula in formulas.closure(roots) {
+        // The last position at which a body is false for `Always`, or true for `Eventually`.
+        let decisive = match &formulas[formula] {
+            Node::Always(body) => table[body.index()].iter().rposition(|holds| !holds),
+            Node::Eventually(body) => table[body.index()].iter().rposition(|holds| *holds),
+            _ => None,
+        };
         let holds_at = |at: usize| {
-            let future = |body: &Formula| &table[body.index()][at.min(loop_start.unwrap_or(at))..];
+            let is_to_come = decisive >= Some(at.min(loop_start.unwrap_or(at)));
             match &formulas[formula] {
                 Node::Is(atom, value) => word[at][*atom] == Some(*value),
                 Node::All(parts) => parts.iter().all(|part| table[part.index()][at]),
                 Node::Any(parts) => parts.iter().any(|part| table[part.index()][at]),
-                Node::Always(body) => loop_start.is_some() && !future(body).contains(&false),
-                Node::Eventually(body) => future(body).contains(&true),
+                Node::Always(_) => loop_start.is_some() && !is_to_come,
+                Node::Eventually(_) => is_to_come,
             }
         };
         table[formula.index()] = (0..word.len()).map(holds_at).collect();

@@ -97,10 +97,7 @@ impl Search<'_> {
             return Ok(false);
         }
         let state = self.unrolling.extend(branches)?;
-        let constraints = match self.states.last() {
-            Some(before) => self.unrolling.properties(before, &state)?,
-            None => self.unrolling.encoder.properties(&state, None)?,
-        };
+        let constraints = self.unrolling.encoder.properties(self.states.last(), &state)?;
         self.unrolling.require_capacity(constraints.undefined)?;
         self.unrolling.assert(constraints.inside);
         self.states.push(state);

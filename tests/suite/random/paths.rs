@@ -29,7 +29,7 @@ pub fn agree() -> Result<(), Failed> {
 fn shortest_finding(explorer: &mut Explorer) -> Result<Option<usize>, ExploreError> {
     let (states, snapshot) = (explorer.states(), explorer.snapshot());
     let here = states.saturating_sub(1);
-    for invariant in 0..explorer.invariants().len() {
+    for invariant in (0..explorer.invariants().len()).filter(|_| states > 0) {
         match explorer.check_invariant(invariant) {
             Ok(Some(_)) | Err(ExploreError::Undefined(_)) => return Ok(Some(here)),
             other => other?,

@@ -160,7 +160,8 @@ pub fn is_countable_at_once(set: &Value) -> bool {
 
 fn intersection(a: &Value, b: &Value, host: &dyn Host) -> Result<Set> {
     let count = |set| size_within(set, MAX_MEMBERS, host).map(|size| size.unwrap_or(usize::MAX));
-    let (fewer, more) = if count(a)? <= count(b)? { (a, b) } else { (b, a) };
+    // A listed side is taken as it is, since counting the other again would double the work at each `Minus` in a chain.
+    let (fewer, more) = if !matches!(b, Value::Set(_)) && count(a)? <= count(b)? { (a, b) } else { (b, a) };
     set::keep(&*members(fewer, host)?, host, |member| contains(more, member, host))
 }
 

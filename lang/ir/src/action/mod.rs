@@ -9,7 +9,7 @@ mod shape;
 
 pub use naming::Naming;
 
-use crate::{Analysis, Arm, Expr, LocalId, Model, Span, Text, VarId};
+use crate::{Analysis, Arm, Expr, LocalId, Model, Span, Text, Value, VarId};
 use planner::Planner;
 use schedule::Scheduler;
 
@@ -71,6 +71,12 @@ impl Action {
         let frozen = (0..).map(VarId).zip(&model.variables).filter(|(_, variable)| variable.frozen);
         let assigned = frozen.map(|(id, _)| id).collect();
         Scheduler::new(model, assigned).action(&Planner::new(model, analysis, false).plan(formula))
+    }
+
+    /// The action that gives this state, and no other.
+    pub fn setting(state: &[Value]) -> Action {
+        let assign = |(at, value): (u32, &Value)| Action::Assign(VarId(at), Expr::constant(value.clone(), Span::NONE));
+        Action::All((0..).zip(state).map(assign).collect())
     }
 
     /// The direct parts.

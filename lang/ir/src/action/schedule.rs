@@ -127,7 +127,7 @@ impl<'m> Scheduler<'m> {
             missing.any(|variable| pending.best_grip(*variable) > part.binds.get(variable).copied())
         };
         (pending.iter().position(|part| can_run(part) && binds_best(part)))
-            .or_else(|| pending.iter().position(|part| can_run(part)))
+            .or_else(|| pending.iter().position(can_run))
             .or_else(|| pending.iter().position(|part| !waits(part)))
             .unwrap_or(0)
     }

@@ -50,7 +50,10 @@ impl Planner<'_> {
             let readers = conjuncts.iter().filter(|part| part.needs.contains(&variable));
             let facts: Vec<Expr> = readers.map(|part| part.formula.clone()).collect();
             let span = facts.first()?.span();
-            let shape = self.table_shape(&Path { variable, keys: Vec::new() }, &declared.hint, &facts)?;
+            // An annotation in TLA+ is not checked, so it must not take values out of a set that the spec gives.
+            let is_doubtful = self.model.dialect == Dialect::Tla && grips.get(&variable) == Some(&Grip::Unbounded);
+            let hint = if is_doubtful { &Type::Unknown } else { &declared.hint };
+            let shape = self.table_shape(&Path { variable, keys: Vec::new() }, hint, &facts)?;
             let (Shape::Exactly(input) | Shape::Within(input)) = &shape;
             let needs = self.needs(input);
             let form = match shape {

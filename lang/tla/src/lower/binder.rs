@@ -52,22 +52,18 @@ pub fn with_key<'a>(bounds: &[Bound], key: &Expr, env: &Env<'a>) -> Env<'a> {
     env.with_values(values)
 }
 
-/// Whether this is `CHOOSE x : x \notin S`, the idiom for a value unlike all others.
-pub fn is_outsider(node: &Node) -> bool {
-    matches!(&node.form, Form::Bind(Binder::Choose, bounds, test) if excludes(bounds, test))
-}
-
-fn excludes(bounds: &[Bound], test: &Node) -> bool {
-    let [Bound { names, is_tuple: false, set: None }] = bounds else { return false };
+/// The `S` of `CHOOSE x : x \notin S`, the idiom for a value unlike all others.
+pub fn excluded<'n>(bounds: &[Bound], test: &'n Node) -> Option<&'n Node> {
+    let [Bound { names, is_tuple: false, set: None }] = bounds else { return None };
     let operands = match &test.form {
         Form::Apply(Primitive::Negated(Op::In), operands) => operands,
         Form::Apply(Primitive::Op(Op::Not), negated) => match &negated[0].form {
             Form::Apply(Primitive::Op(Op::In), operands) => operands,
-            _ => return false,
+            _ => return None,
         },
-        _ => return false,
+        _ => return None,
     };
-    matches!(&operands[0].form, Form::Use(used) if used.symbol == names[0].symbol)
+    matches!(&operands[0].form, Form::Use(used) if used.symbol == names[0].symbol).then(|| &operands[1])
 }
 
 impl<'a> Lowerer<'a> {
@@ -80,9 +76,11 @@ impl<'a> Lowerer<'a> {
         mode: Mode,
         span: Span,
     ) -> Fallible<Expr> {
-        if binder == Binder::Choose && excludes(bounds, body) {
+        if binder == Binder::Choose
+            && let Some(set) = excluded(bounds, body)
+        {
             let name = format!("{}_{}_{}", bounds[0].names[0].name.text, span.file.0, span.start);
-            return Ok(Expr::constant(Value::Model(name.into()), span));
+            return self.outsider(name.into(), set, env, mode, span);
         } else if bounds.iter().any(|bound| bound.set.is_none()) {
             return Ok(failure("a quantifier or CHOOSE that has no set cannot be evaluated", span));
         }
@@ -110,6 +108,21 @@ impl<'a> Lowerer<'a> {
             let layer = Expr::new(ExprKind::Bind(binder, local, set, body), span);
             if binder == Binder::Map && nesting > 0 { Expr::op(Op::Flatten, [layer], span) } else { layer }
         }))
+    }
+
+    /// A model value, for as long as `set` does not hold it.
+    pub(super) fn outsider(
+        &mut self,
+        name: Text,
+        set: &'a Node,
+        env: &Env<'a>,
+        mode: Mode,
+        span: Span,
+    ) -> Fallible<Expr> {
+        let clash = failure(format!("this CHOOSE stands for the one value `{name}`, which is in the set"), span);
+        let value = Expr::constant(Value::Model(name), span);
+        let is_member = Expr::op(Op::In, [value.clone(), self.expr(set, env, mode.operand())?], span);
+        Ok(Expr::op(Op::If, [is_member, clash, value], span))
     }
 
     fn sets(&mut self, bounds: &'a [Bound], env: &Env<'a>, mode: Mode) -> Fallible<Vec<Expr>> {

@@ -2,10 +2,11 @@
 
 use super::env::{Closure, Env, Frame, Mode, Recursion, Source};
 use super::{Lowerer, let_in};
-use crate::resolve::{Level, bit};
-use crate::syntax::{Definition, Node, Symbol};
+use crate::resolve::{Level, Mask, bit};
+use crate::syntax::{Definition, Form, Node, Symbol};
 use crate::{Fallible, other_error};
-use bmc_ir::{DefId, Expr, ExprKind, LocalId, Span, Value};
+use bmc_ir::{Binder, DefId, Expr, ExprKind, LocalId, Span, Value};
+use std::ops::BitOr;
 use std::rc::Rc;
 
 /// What makes one lowering of a definition differ from another.
@@ -76,6 +77,12 @@ impl<'a> Lowerer<'a> {
         if can_expand && (!is_shareable || entry.is_built_in || entry.facts.generates) {
             return Ok(None);
         }
+        let primes =
+            |arg: &Node| matches!(&arg.form, Form::Lambda(own) if self.catalog[own.head.symbol].usage.primed != 0);
+        // An operator that is passed in and primes its own parameter may be given any of the values.
+        let of_values = |(at, arity): (usize, &usize)| if *arity == 0 && args.iter().any(primes) { bit(at) } else { 0 };
+        let primed = entry.params.iter().enumerate().map(of_values).fold(entry.usage.primed, Mask::bitor);
+        let by_name = if self.overrides_prime { Mask::MAX } else { entry.usage.by_name };
         let mut values = Vec::with_capacity(args.len());
         for (position, arg) in args.iter().enumerate() {
             if can_expand && self.function(arg, caller)?.is_some_and(|function| self.resists_tabulation(&function)) {
@@ -84,9 +91,9 @@ impl<'a> Lowerer<'a> {
             let index = self.force(frame, position, mode.operand())?;
             let lowered = &frame.slots[position].lowered.borrow()[index];
             let varies_in = |mask| mask & bit(position) != 0 && lowered.level >= Level::State;
-            if can_expand && (lowered.level >= mode.by_name_from() || varies_in(entry.usage.by_name)) {
+            if can_expand && (lowered.level >= mode.by_name_from() || varies_in(by_name)) {
                 return Ok(None);
-            } else if varies_in(entry.usage.primed) {
+            } else if varies_in(primed) {
                 let message =
                     format!("`{}` is recursive and may prime this argument, which is not supported", entry.name.text);
                 return Err(other_error(caller.span(arg), message));
@@ -115,6 +122,8 @@ impl<'a> Lowerer<'a> {
             Some(&id) => id,
             None => self.define(closure, key, mode)?,
         };
+        // A replacement can make a cycle that nothing declares.
+        self.recursive.extend(self.open.get(&id));
         self.reach(self.levels[id.0 as usize]);
         Ok(match self.model.definitions[id.0 as usize].body.kind() {
             alias @ (ExprKind::Var(_) | ExprKind::Next(_)) => Expr::new(alias.clone(), span),
@@ -126,15 +135,18 @@ impl<'a> Lowerer<'a> {
     fn define(&mut self, closure: &Closure<'a>, key: Key, mode: Mode) -> Fallible<DefId> {
         let entry = &self.catalog[key.symbol];
         // A recursive call sees this estimate.
-        let estimate = if mode.primed && entry.facts.level == Level::State { Level::Action } else { entry.facts.level };
+        let level = entry.facts.level.max(if entry.may_read_state { Level::State } else { Level::Constant });
+        let estimate = if mode.primed && level == Level::State { Level::Action } else { level };
         let id = self.reserve(&entry.name.text, estimate);
         self.shared.insert(key, id);
         self.recursive.extend(entry.is_recursive.then_some(id));
+        self.open.insert(id);
         self.open_recursions += usize::from(entry.is_recursive);
         let ((params, body), level) =
             self.measured(|lowerer| lowerer.with_value_params(closure, &closure.env, mode))?;
         let definition = &mut self.model.definitions[id.0 as usize];
         (definition.params, definition.body, self.levels[id.0 as usize]) = (params, body, level);
+        self.open.remove(&id);
         self.open_recursions -= usize::from(entry.is_recursive);
         if level == Level::Constant && self.open_recursions == 0 {
             self.shared.insert(Key { mode: None, ..key }, id);
@@ -217,8 +229,10 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn body(&mut self, definition: &'a Definition, env: &Env<'a>, mode: Mode) -> Fallible<Expr> {
         let Definition { head, body, .. } = definition;
-        if super::binder::is_outsider(body) {
-            return Ok(Expr::constant(Value::Model(head.name.text.clone()), body.span));
+        if let Form::Bind(Binder::Choose, bounds, test) = &body.form
+            && let Some(set) = super::binder::excluded(bounds, test)
+        {
+            return self.outsider(head.name.text.clone(), set, env, mode, env.span(body));
         } else if self.catalog[head.symbol].facts.generates {
             return self.typed(body, &self.annotations.type_in(head.comments), &[], env, mode);
         }

@@ -43,8 +43,12 @@ struct Lowerer<'a> {
     shared: Map<call::Key, DefId>,
     /// The model's definitions that may call themselves.
     recursive: HashSet<DefId>,
-    /// How many of those are being lowered. Until none is, levels are only estimates.
+    /// The definitions that are being lowered.
+    open: HashSet<DefId>,
+    /// How many of those are declared recursive. Until none is, levels are only estimates.
     open_recursions: usize,
+    /// Whether a replacement reads a parameter in another state, which its callers were resolved without knowing.
+    overrides_prime: bool,
     /// The level of each of the model's definitions.
     levels: Vec<Level>,
     /// The highest level met since the innermost [`Lowerer::measured`] began.

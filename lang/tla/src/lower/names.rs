@@ -43,7 +43,9 @@ impl<'a> Lowerer<'a> {
             frames.extend(self.enter(*instance, args, &mut place, mode));
         }
         let expr = match self.target(used.symbol, &place, span)? {
-            Target::Value(value) if used.args.is_empty() => Expr::new(value.kind().clone(), span),
+            Target::Value(value) if used.args.is_empty() || matches!(value.kind(), ExprKind::Const(_)) => {
+                Expr::new(value.kind().clone(), span)
+            }
             Target::Value(value) => Expr::new(ExprKind::Apply(value, self.operands(&used.args, env, mode)?), span),
             Target::Variable(variable) => self.variable(variable, mode, span),
             Target::Primitive(Primitive::Refused(reason)) => {

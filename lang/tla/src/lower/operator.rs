@@ -145,6 +145,14 @@ impl<'a> Lowerer<'a> {
                 let key = self.expr(&args[1], env, mode.operand())?;
                 self.sharing(&"key".into(), key, |lowerer, key| lowerer.value_at(bounds, body, key, env, mode, span))
             }
+            Form::Apply(Primitive::Prime, function)
+                if let Some(function) = self.function_in(&function[0], env, primed(mode, span)?)?
+                    && self.resists_tabulation(&function) =>
+            {
+                let (key, next) = (self.expr(&args[1], env, mode.operand())?, primed(mode, span)?);
+                let own = Env { recursions: env.recursions.clone(), ..function.env };
+                self.sharing(&"key".into(), key, |lowerer, key| lowerer.point(function.definition, key, &own, next))
+            }
             _ => Ok(Expr::op(Op::Get, self.operands(args, env, mode)?, span)),
         }
     }

@@ -56,7 +56,12 @@ impl<'a> Lowerer<'a> {
         };
         match (scope.names.get(&name.text), replacement) {
             // Configurations declare model values this way.
-            (None, syntax::Replacement::Value(_)) => Ok(()),
+            (None, syntax::Replacement::Value(Value::Model(value))) if *value == name.text => Ok(()),
+            (None, syntax::Replacement::Value(_)) => {
+                let message = format!("the spec has no `{}`, so this has no effect", name.text);
+                self.model.warnings.push(Diagnostic { message, ..*unknown(name, scope) });
+                Ok(())
+            }
             (None, _) => Err(unknown(name, scope)),
             (Some(old), syntax::Replacement::Value(value)) => {
                 self.replace(old, module.is_none(), Replacement::Value(value), name)
@@ -71,18 +76,22 @@ impl<'a> Lowerer<'a> {
     fn replace(&mut self, old: &Visible, from_root: bool, replacement: Replacement<'a>, at: &Name) -> Fallible<()> {
         let entry = &self.catalog[old.symbol];
         let params = match replacement {
-            Replacement::Value(_) => &[][..],
+            // As in TLC, a value replaces an operator whatever its arguments.
+            Replacement::Value(_) => &entry.params,
             Replacement::Symbol(_, new) if new == old.symbol => return Ok(()),
             Replacement::Symbol(_, new) | Replacement::Alias(new) => &self.catalog[new].params,
         };
         if matches!(entry.meaning, Meaning::Variable(_) | Meaning::Instance(_)) {
             return Err(syntax_error(at.span, format!("`{}` is neither a constant nor a definition", entry.name.text)));
-        } else if entry.params != params {
+        } else if entry.params != *params {
             let arguments = count(entry.params.len(), "argument");
             return Err(syntax_error(
                 at.span,
                 format!("`{}` takes {arguments}, and its replacement must take the same", entry.name.text),
             ));
+        }
+        if let Replacement::Symbol(_, new) = replacement {
+            self.overrides_prime |= self.catalog[new].usage.by_name & !entry.usage.by_name != 0;
         }
         let only_in = (from_root && !old.route.is_empty())
             .then(|| self.inside(old.route.iter().copied(), &Env::default()).closed_id());

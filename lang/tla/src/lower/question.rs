@@ -1,7 +1,7 @@
 //! Assembles a model from the formulas that a request and a configuration name.
 
 use super::env::{Closure, Env, Mode};
-use super::{Lowerer, junction};
+use super::{Lowerer, junction, let_in};
 use crate::annotation::Annotations;
 use crate::resolve::{Catalog, Level, Meaning, Scope};
 use crate::syntax::{Definition, Setting};
@@ -18,6 +18,7 @@ pub struct Question {
     pub invariants: Vec<Definition>,
     pub observations: Vec<Definition>,
     pub constraints: Vec<Definition>,
+    pub action_constraints: Vec<Definition>,
     pub temporal: Vec<Definition>,
     pub expressions: Vec<Definition>,
 }
@@ -44,7 +45,9 @@ pub fn lower(
         contexts: Default::default(),
         shared: Default::default(),
         recursive: Default::default(),
+        open: Default::default(),
         open_recursions: 0,
+        overrides_prime: false,
         levels: Vec::new(),
         level: Level::Constant,
         generator: Default::default(),
@@ -58,6 +61,9 @@ pub fn lower(
     lowerer.model.invariants = lowerer.properties(&question.invariants, Level::Action, "an invariant")?;
     lowerer.model.observations = lowerer.properties(&question.observations, Level::Action, "an observation")?;
     lowerer.model.constraints = lowerer.properties(&question.constraints, Level::Action, "a constraint")?;
+    let of_steps = lowerer.properties(&question.action_constraints, Level::Action, "a constraint")?;
+    let of_steps: Vec<Property> = of_steps.into_iter().map(|constraint| lowerer.about_steps(constraint)).collect();
+    lowerer.model.constraints.extend(of_steps);
     lowerer.model.temporal = lowerer.properties(&question.temporal, Level::Temporal, "a property")?;
     lowerer.model.expressions = lowerer.properties(&question.expressions, Level::Action, "evaluated in a state")?;
     lowerer.forbid_names_in_steps()?;
@@ -130,6 +136,16 @@ impl<'a> Lowerer<'a> {
             Ok(Property { name: definition.head.name.text.clone(), expr })
         };
         all.iter().map(property).collect()
+    }
+
+    /// A property is about steps if it mentions the next state. An action constraint with no prime is too: it is tested
+    /// where a step starts, not where it ends. So it gets a definition that mentions the next state and is never read.
+    fn about_steps(&mut self, Property { name, expr }: Property) -> Property {
+        let next = (!self.model.variables.is_empty()).then(|| Expr::new(ExprKind::Next(VarId(0)), expr.span()));
+        Property {
+            name,
+            expr: next.into_iter().fold(expr, |expr, next| let_in(self.model.local("_".into()), next, expr)),
+        }
     }
 
     /// A closed formula, or an operator as a `Lambda`.

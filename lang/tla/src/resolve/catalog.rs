@@ -33,6 +33,8 @@ pub struct Entry {
     pub facts: Facts,
     pub usage: Usage,
     pub is_recursive: bool,
+    /// Whether it may call a RECURSIVE operator that was defined later and reads variables, which `facts` cannot tell.
+    pub may_read_state: bool,
     pub is_built_in: bool,
     /// For an instance, its module.
     pub members: Option<Arc<Scope>>,

@@ -20,13 +20,16 @@ impl Resolver<'_> {
         symbol
     }
 
-    /// Those who called a RECURSIVE operator before its definition ended could not know what it primes. If it primes
-    /// anything, any of their parameters may end up primed.
+    /// Those who called a RECURSIVE operator before its definition ended could not know what it reads or primes. If it
+    /// primes anything, any of their parameters may end up primed.
     fn finish_recursive(&mut self, symbol: Symbol) {
         let Some(position) = self.undefined.iter().position(|&(declared, _)| declared == symbol) else { return };
         let (_, first) = self.undefined.remove(position);
-        if self.catalog[symbol].usage.primed != 0 {
-            for entry in self.catalog.since(first) {
+        let (primes, reads) =
+            (self.catalog[symbol].usage.primed != 0, self.catalog[symbol].facts.level >= Level::State);
+        for entry in self.catalog.since(first) {
+            entry.may_read_state |= reads;
+            if primes {
                 (entry.usage.primed, entry.usage.by_name) = (Mask::MAX, Mask::MAX);
             }
         }

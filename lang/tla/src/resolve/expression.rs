@@ -5,7 +5,7 @@ use super::{Meaning, Resolver, Scope, Visible};
 use crate::primitive::Primitive;
 use crate::syntax::{Definition, Form, Name, Node, Segment, Symbol, Use};
 use crate::{Fallible, count, library, syntax_error};
-use bmc_ir::{Diagnostic, Span, nearest};
+use bmc_ir::{Diagnostic, Op, Span, nearest};
 use std::sync::Arc;
 
 impl Resolver<'_> {
@@ -154,7 +154,7 @@ impl Resolver<'_> {
         let mut entry = self.catalog[whole].clone();
         let part = match &entry.meaning {
             Meaning::Definition(definition) if selector.args.is_empty() => {
-                part(&definition.body, &selector.name.text).map(|part| (definition, part))
+                part(&self.left_nested(&definition.body), &selector.name.text).map(|part| (definition, part.clone()))
             }
             _ => None,
         };
@@ -164,11 +164,25 @@ impl Resolver<'_> {
             entry.meaning = Meaning::Primitive(Primitive::Refused(reason));
             return self.catalog.add(entry);
         };
-        let mut definition = Definition::new(entry.name.clone(), definition.params.clone(), part.clone());
+        let mut definition = Definition::new(entry.name.clone(), definition.params.clone(), part);
         definition.head.symbol = self.catalog.add(entry);
         let symbol = definition.head.symbol;
         self.catalog[symbol].meaning = Meaning::Definition(Arc::new(definition));
         symbol
+    }
+
+    /// `a /\ b /\ c` has two parts, though it is kept like a bullet list of three.
+    fn left_nested(&self, node: &Node) -> Node {
+        let Form::Apply(junction @ Primitive::Op(Op::And | Op::Or), parts) = &node.form else { return node.clone() };
+        let [front @ .., last] = &parts[..] else { return node.clone() };
+        let opening = |first: &Node| self.catalog.sources.text(Span { end: first.span.start, ..node.span });
+        let is_bare = |text: &str| text.chars().all(|c| c == '(' || c.is_whitespace());
+        if front.len() < 2 || !opening(&front[0]).is_some_and(is_bare) {
+            return node.clone();
+        }
+        let front = Form::Apply(junction.clone(), front.to_vec())
+            .at(Span { end: front[front.len() - 1].span.end, ..node.span });
+        Form::Apply(junction.clone(), vec![front, last.clone()]).at(node.span)
     }
 }
 

@@ -7,7 +7,7 @@ mod level;
 mod module;
 
 pub use catalog::{Catalog, Meaning, Scope, Visible};
-pub use level::{Level, bit};
+pub use level::{Level, Mask, bit};
 
 use crate::syntax::{Definition, Name, Node, Parser, Symbol};
 use crate::{Fallible, syntax_error};
@@ -119,6 +119,7 @@ impl<'r> Resolver<'r> {
             facts: Default::default(),
             usage: Usage::default(),
             is_recursive: false,
+            may_read_state: false,
             is_built_in: self.module.is_built_in,
             members: None,
         })

@@ -16,6 +16,8 @@ pub struct Settings {
     pub invariants: Vec<Name>,
     pub properties: Vec<Name>,
     pub constraints: Vec<Name>,
+    pub action_constraints: Vec<Name>,
+    pub postconditions: Vec<Name>,
     pub check_deadlock: Option<bool>,
 }
 
@@ -42,6 +44,8 @@ enum Section {
     Invariants,
     Properties,
     Constraints,
+    ActionConstraints,
+    Postconditions,
     CheckDeadlock,
     /// One that tunes TLC's search or output, and has no bearing on what is true.
     Ignored,
@@ -61,6 +65,8 @@ impl Parser<'_> {
                 Section::Invariants => settings.invariants.extend(self.entries(Self::name)?),
                 Section::Properties => settings.properties.extend(self.entries(Self::name)?),
                 Section::Constraints => settings.constraints.extend(self.entries(Self::name)?),
+                Section::ActionConstraints => settings.action_constraints.extend(self.entries(Self::name)?),
+                Section::Postconditions => settings.postconditions.extend(self.entries(Self::name)?),
                 Section::CheckDeadlock => settings.check_deadlock = Some(self.truth()?),
                 Section::Ignored => drop(self.name()?),
             }
@@ -79,9 +85,11 @@ impl Parser<'_> {
             "CONSTANT" | "CONSTANTS" => Section::Constants,
             "INVARIANT" | "INVARIANTS" => Section::Invariants,
             "PROPERTY" | "PROPERTIES" => Section::Properties,
-            "CONSTRAINT" | "CONSTRAINTS" | "ACTION_CONSTRAINT" | "ACTION_CONSTRAINTS" => Section::Constraints,
+            "CONSTRAINT" | "CONSTRAINTS" => Section::Constraints,
+            "ACTION_CONSTRAINT" | "ACTION_CONSTRAINTS" => Section::ActionConstraints,
+            "POSTCONDITION" | "POSTCONDITIONS" => Section::Postconditions,
             "CHECK_DEADLOCK" => Section::CheckDeadlock,
-            "SYMMETRY" | "VIEW" | "ALIAS" | "POSTCONDITION" => Section::Ignored,
+            "SYMMETRY" | "VIEW" | "ALIAS" => Section::Ignored,
             _ => return None,
         })
     }

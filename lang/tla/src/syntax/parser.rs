@@ -100,7 +100,9 @@ impl<'p> Parser<'p> {
 
     pub(super) fn eat(&mut self, mark: &str) -> bool {
         let seen = self.sees(mark);
-        self.at += usize::from(seen);
+        if seen {
+            self.at += 1;
+        }
         seen
     }
 

@@ -32,6 +32,12 @@ impl Parser<'_> {
             _ if self.eat("EXTENDS") => Unit::Extends(self.list(Self::name)?),
             _ if self.eat("CONSTANT") => Unit::Constants(self.list(Self::declaration)?),
             _ if self.eat("VARIABLE") => Unit::Variables(self.list(Self::variable)?),
+            // Like a theorem, an axiom is not checked.
+            _ if self.source(self.peek().span) == "AXIOM" => {
+                self.bump();
+                let (name, formula) = (self.statement_name()?, self.expression()?);
+                return Ok(name.map(|name| Unit::Theorem(Definition::new(name, Vec::new(), formula))));
+            }
             _ if self.eat("ASSUME") => Unit::Assumption(self.statement_name()?, self.expression()?),
             _ if self.eat("THEOREM") => return self.theorem(),
             _ if self.eat("USE") || self.eat("HIDE") => return self.facts().map(|()| None),

@@ -83,3 +83,16 @@ fn a_module_of_assumptions_needs_no_behaviour() {
     let model = spec("ASSUME Named == TRUE  ASSUME ~~Named").model();
     assert_eq!(model.assumptions.iter().map(|assumption| &*assumption.name).collect::<Vec<_>>(), ["Named", "~~Named"]);
 }
+
+#[test]
+fn entries_with_no_effect_are_warned_of() {
+    let model = clock().config("CONSTANTS a = a  Smal = 3  POSTCONDITION Small").model();
+    let warnings: Vec<_> = model.warnings.iter().map(|warning| &*warning.message).collect();
+    let unchecked = "the postcondition `Small` is about a run of TLC, and is not checked";
+    assert_eq!(warnings, [unchecked, "the spec has no `Smal`, so this has no effect"]);
+}
+
+#[test]
+fn a_value_replaces_an_operator_of_any_arity() {
+    spec("CONSTANT Hash(_)").config("CONSTANT Hash = 3").holds("Hash(1) = 3");
+}

@@ -4,6 +4,7 @@ use super::output::{Output, OutputOptions};
 use super::question::{Answer, Question};
 use super::{Common, spec_options};
 use crate::ending::Ending;
+use crate::files::read_text;
 use crate::session::Session;
 use bmc::{Error, Outcome, Stop};
 use std::path::PathBuf;
@@ -27,7 +28,7 @@ pub struct Check {
 impl Check {
     pub fn run(mut self, session: &Session) -> Result<Ending, Error> {
         if let Some(path) = &self.tuning_options_file {
-            let text = super::read(path)?;
+            let text = read_text(path)?;
             let lines = text.lines().map(str::trim).filter(|line| !line.starts_with(['#', '!']));
             self.question.tuning_options.splice(0..0, lines.map(str::to_owned));
         }

@@ -1,11 +1,13 @@
 //! The command line of Apalache, which the binary takes when its name is `apalache-mc`.
 
 mod check;
+pub mod configuration;
 mod output;
 pub mod question;
 mod simulate;
 
 use crate::ending::{Ending, Exit};
+use crate::files::read_text;
 use crate::options::SpecOptions;
 use crate::session::{Session, supervise};
 use bmc::Error;
@@ -96,14 +98,17 @@ fn arguments() -> Result<Command, Box<Ending>> {
     let command: Result<Command, Box<Ending>> = parse(&words);
     let command = command?;
     let (Common { config_file: Some(path), .. }, group) = command.common() else { return Ok(command) };
-    let defaults = read(path).and_then(|text| {
+    let defaults = read_text(path).and_then(|text| {
         let json = serde_json::from_str(&text);
-        question::flags(
+        configuration::flags(
             &json.map_err(|error| Error::refusal(format!("{} is not JSON: {error}", path.display())))?,
             group,
         )
     });
-    words.splice(2..2, defaults.map_err(Ending::of_error)?.into_iter().map(OsString::from));
+    let flag = |word: &str| word.split('=').next().map(str::to_owned);
+    let given: Vec<_> = words.iter().map(|word| flag(&word.to_string_lossy())).collect();
+    let is_wanted = |default: &String| default.starts_with("--tuning-options=") || !given.contains(&flag(default));
+    words.splice(2..2, defaults.map_err(Ending::of_error)?.into_iter().filter(is_wanted).map(OsString::from));
     parse(&words)
 }
 
@@ -149,10 +154,4 @@ impl Load {
 fn spec_options(file: &Path, config: Option<PathBuf>) -> SpecOptions {
     let search_path = env::var_os("TLA_PATH").map(|folders| env::split_paths(&folders).collect()).unwrap_or_default();
     SpecOptions::with_named_config(file.to_owned(), config, search_path)
-}
-
-fn read(path: &Path) -> Result<String, Error> {
-    let text = std::fs::read_to_string(path);
-    let text = text.map_err(|error| Error::refusal(format!("cannot read {}: {error}", path.display())))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
 }

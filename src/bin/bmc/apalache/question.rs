@@ -3,7 +3,6 @@
 use super::simulate::Simulation;
 use crate::options::split_names;
 use bmc::{Checker, Deadlock, Error, Outcome, Spec, Trace};
-use serde_json::Value as Json;
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZero;
 use std::time::Duration;
@@ -23,10 +22,10 @@ pub struct Question {
     next: Option<String>,
     /// Invariants, separated by commas
     #[arg(long, value_name = "NAMES")]
-    inv: Option<String>,
+    inv: Vec<String>,
     /// Temporal properties, separated by commas
     #[arg(long, value_name = "NAMES")]
-    temporal: Option<String>,
+    temporal: Vec<String>,
     /// Look for traces of at most this many steps
     #[arg(long, value_name = "N", default_value_t = Checker::DEFAULT_BOUND)]
     pub length: usize,
@@ -98,7 +97,7 @@ impl Question {
             checker = checker.no_invariants();
         }
         let names =
-            |list| Option::iter(list).flat_map(|list: &String| split_names(list)).filter(|name| !name.is_empty());
+            |lists| <[_]>::iter(lists).flat_map(|list: &String| split_names(list)).filter(|name| !name.is_empty());
         checker = self.cinit.iter().fold(checker, Checker::constant_init);
         checker = self.init.iter().fold(checker, Checker::init);
         checker = self.next.iter().fold(checker, Checker::step);
@@ -160,24 +159,4 @@ impl Question {
 
 fn parse<T: std::str::FromStr>(key: &str, value: &str) -> Result<T, Error> {
     value.parse().map_err(|_| Error::refusal(format!("`{value}` is no value for the tuning option `{key}`")))
-}
-
-/// The flags that say what a JSON configuration says. Its keys are named as the flags are, and some stand in groups.
-pub fn flags(configuration: &Json, group: &str) -> Result<Vec<String>, Error> {
-    let not_an_object = || Error::refusal("a configuration and its groups must be JSON objects");
-    let plain = |value: &Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let mut words = Vec::new();
-    for (key, value) in configuration.as_object().ok_or_else(not_an_object)? {
-        match value {
-            Json::Null => {}
-            _ if key == group => words.extend(flags(value, group)?),
-            _ if ["checker", "typechecker", "tracee", "server"].contains(&key.as_str()) => {}
-            Json::Object(options) if key == "tuning" => {
-                words.extend(options.iter().map(|(key, value)| format!("--tuning-options={key}={}", plain(value))))
-            }
-            Json::Array(items) => words.push(format!("--{key}={}", Vec::from_iter(items.iter().map(plain)).join(","))),
-            _ => words.push(format!("--{key}={}", plain(value))),
-        }
-    }
-    Ok(words)
 }

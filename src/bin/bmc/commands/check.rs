@@ -2,16 +2,17 @@
 
 mod each;
 mod inductive;
+mod more_traces;
 
-use super::more_traces::MoreTraces;
 use crate::ending::Ending;
 use crate::files::{OutputFile, Series};
-use crate::options::{ModelOptions, SpecOptions};
+use crate::options::{DeadlockOptions, ModelOptions, SpecOptions};
 use crate::session::{Session, supervise};
 use crate::{coverage, diagnostics, explanation, stats};
-use bmc::{Checker, Deadlock, Diagnostic, Engine, Error, Outcome, Report, SolverKind, Spec, Stage, Trace};
+use bmc::{Checker, Diagnostic, Engine, Error, Outcome, Report, SolverKind, Spec, Stage, Trace};
 use bmc::{Encoding, Explanation, Page};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use more_traces::MoreTraces;
 use serde_json::Value as Json;
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -46,12 +47,8 @@ pub struct Check {
     /// Run until there is a proof, a counterexample or a limit, whatever the bound
     #[arg(long)]
     unbounded: bool,
-    /// Report a state with no successor [default for TLA+]
-    #[arg(long, overrides_with = "no_deadlock")]
-    deadlock: bool,
-    /// Do not report a state with no successor [default for Quint]
-    #[arg(long)]
-    no_deadlock: bool,
+    #[command(flatten)]
+    deadlock: DeadlockOptions,
     #[command(flatten)]
     more: MoreTraces,
     /// Give each property its own verdict and shortest trace
@@ -108,7 +105,9 @@ impl Check {
     fn check(&self, session: &Session) -> Result<Ending, Error> {
         let spec = session.load(&self.spec)?;
         let create = |path: &Option<PathBuf>| path.as_ref().map(|path| OutputFile::create(path, spec)).transpose();
-        let (_, _, smt_file) = (create(&self.out_itf)?, create(&self.out_html)?, create(&self.dump_smt)?);
+        let files = [create(&self.out_itf)?, create(&self.out_html)?, create(&self.dump_smt)?];
+        OutputFile::require_distinct(files.iter().flatten())?;
+        let [_, _, smt_file] = files;
         let mut checker = session.watch(self.checker(spec));
         if let Some(file) = &smt_file {
             checker = checker.dump_smt(file.writer());
@@ -127,8 +126,10 @@ impl Check {
         // Leaked because the process is about to end, and freeing a large model takes time.
         let (report, more) = Box::leak(Box::new(self.more.run(checker)?));
         let ending = self.conclude(run, report, report.outcome.to_string(), more.traces())?;
-        let ending = coverage::after_check(ending, checker, report, self.coverage)?;
-        Ok(more.add_to(ending, |trace| self.itf(trace)).false_assumptions(&report.sources, &report.false_assumptions))
+        // The search for a goal that is never reached would not end without a bound.
+        let searcher = if self.coverage { &checker.clone().max_steps(self.max_steps) } else { checker };
+        let ending = coverage::after_check(ending, searcher, report, self.coverage)?;
+        Ok(more.add_to(ending, |trace| self.itf(trace)).warnings(&report.sources, &report.warnings))
     }
 
     /// Describes a report, and writes its trace and `more` to the files that were asked for.
@@ -145,7 +146,7 @@ impl Check {
                 .write_json(&traces.iter().map(|trace| self.itf(trace)).collect::<Vec<_>>())?;
         }
         let (ending, explanation) = self.describe(run, report, summary);
-        if let (Some(path), Some(trace)) = (&self.out_html, report.outcome.trace()) {
+        if let (Some(path), Some(trace)) = (&self.out_html, traces.first()) {
             let page =
                 Page { title: &ending.headline(), trace, explanation: explanation.as_ref(), sources: &report.sources };
             OutputFile::create(path, run.spec)?.finish_with(page)?;
@@ -167,9 +168,7 @@ impl Check {
         let mut checker =
             self.model.checker(spec).engine(self.engine).solver(self.solver).encoding(self.encoding.clone());
         checker = if self.unbounded { checker.unbounded() } else { checker.max_steps(self.max_steps) };
-        if self.deadlock || self.no_deadlock {
-            checker = checker.deadlock(if self.deadlock { Deadlock::AnyState } else { Deadlock::Off });
-        }
+        checker = self.deadlock.apply(checker);
         self.threads.into_iter().fold(checker, Checker::threads)
     }
 

@@ -3,7 +3,6 @@
 mod check;
 mod completions;
 mod graph;
-mod more_traces;
 mod render;
 mod replay;
 mod run;

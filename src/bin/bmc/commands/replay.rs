@@ -76,6 +76,9 @@ impl Replay {
         let coverage = spec.map(|spec| self.goals.cover(session, spec)).transpose()?.unwrap_or_default();
         traces
             .extend(coverage.traces.iter().enumerate().map(|(index, trace)| (format!("trace {index}"), trace.clone())));
+        if traces.is_empty() && coverage.stop.is_none() {
+            return Err(Error::refusal("there is no trace to replay, since no action fires within the bound"));
+        }
 
         let tally = self.drive(session, &mut command, traces)?;
         let prefixes = tally.failures.iter().map(|(_, failure)| &failure.prefix);

@@ -3,11 +3,11 @@
 use super::check::fault;
 use crate::ending::{Ending, Exit, counted};
 use crate::files::OutputFile;
-use crate::options::{ModelOptions, SpecOptions, split_names};
+use crate::options::{DeadlockOptions, ModelOptions, SpecOptions, split_names};
 use crate::sampling::{SamplingOptions, log_lines};
 use crate::session::{Session, supervise};
 use crate::{diagnostics, explanation};
-use bmc::{Checker, Deadlock, Error, Outcome, Page, Sampling, Simulation, Step, Trace};
+use bmc::{Checker, Error, Outcome, Page, Sampling, Simulation, Step, Trace};
 use serde_json::{Value as Json, json};
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -35,12 +35,8 @@ pub struct Run {
     /// Leave these variables, separated by spaces, out of the trace that is printed
     #[arg(long, help_heading = "Output", value_name = "VARIABLE", num_args = 1..)]
     hide: Vec<String>,
-    /// Report a state with no successor [default for TLA+]
-    #[arg(long, overrides_with = "no_deadlock")]
-    deadlock: bool,
-    /// Do not report a state with no successor [default for Quint]
-    #[arg(long)]
-    no_deadlock: bool,
+    #[command(flatten)]
+    deadlock: DeadlockOptions,
     /// Use at most this many threads [default: one for each core]
     #[arg(long, visible_alias = "n-threads", value_name = "N")]
     threads: Option<NonZero<usize>>,
@@ -63,9 +59,7 @@ impl Run {
         let spec = session.load(&self.spec)?;
         let page_file = self.out_html.as_ref().map(|path| OutputFile::create(path, spec)).transpose()?;
         let mut checker = session.watch(self.model.checker(spec)).max_steps(self.max_steps);
-        if self.deadlock || self.no_deadlock {
-            checker = checker.deadlock(if self.deadlock { Deadlock::AnyState } else { Deadlock::Off });
-        }
+        checker = self.deadlock.apply(checker);
         let simulation = self.threads.into_iter().fold(checker, Checker::threads).simulate(&Sampling {
             samples: self.sampling.samples().max(self.n_traces as u64),
             seed: self.sampling.seed(),
@@ -74,12 +68,12 @@ impl Run {
             goals: each_of(&self.observation),
         })?;
         self.sampling.write(spec, &simulation.traces.iter().map(|trace| ("", trace)).collect::<Vec<_>>())?;
-        let Simulation { outcome, explanation, sources, false_assumptions, .. } = &simulation;
+        let Simulation { outcome, explanation, sources, warnings, .. } = &simulation;
         let ending = if session.json { self.as_json(&simulation) } else { self.as_text(&simulation) };
         if let (Some(file), Some(trace)) = (page_file, outcome.trace().or(simulation.traces.first())) {
             file.finish_with(Page { title: &ending.headline(), trace, explanation: explanation.as_ref(), sources })?;
         }
-        Ok(ending.false_assumptions(sources, false_assumptions))
+        Ok(ending.warnings(sources, warnings))
     }
 
     fn as_json(&self, simulation: &Simulation) -> Ending {

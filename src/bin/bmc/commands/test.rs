@@ -37,7 +37,7 @@ impl Test {
     fn test(&self, session: &Session) -> Result<Ending, Error> {
         let (spec, seed) = (session.load(&self.spec)?, self.sampling.seed());
         let checker = session.watch(self.main.iter().fold(Checker::new(spec), Checker::main));
-        let TestReport { results, false_assumptions, sources } =
+        let TestReport { results, warnings, sources } =
             checker.test(|name| self.pattern.is_match(name), self.sampling.samples(), seed)?;
         if results.is_empty() {
             return Err(Error::refusal(format!("no test matches `{}`; choose tests with --match", self.pattern)));
@@ -60,7 +60,7 @@ impl Test {
                 .above(lines)
                 .note(format_args!("repeat with --seed={seed:#x} --max-samples={}", self.sampling.samples()))
         };
-        Ok(ending.false_assumptions(&sources, &false_assumptions))
+        Ok(ending.warnings(&sources, &warnings))
     }
 
     fn as_json(&self, result: &TestResult, sources: &Sources) -> Json {

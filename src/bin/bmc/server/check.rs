@@ -2,7 +2,8 @@
 
 use super::grpc::messages::{CmdErrorType, CmdResponse};
 use super::source;
-use crate::apalache::question::{Answer, Ignored, Question, flags};
+use crate::apalache::configuration::flags;
+use crate::apalache::question::{Answer, Ignored, Question};
 use crate::ending::Exit;
 use bmc::{Budget, Error, Outcome, Trace};
 use clap::Parser;

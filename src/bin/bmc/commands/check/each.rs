@@ -28,7 +28,7 @@ impl Check {
         if !results.is_empty() {
             ending = ending.below(format_args!("\n{}", table(reports)));
         }
-        Ok(ending.field("results", results).false_assumptions(&gravest.sources, &gravest.false_assumptions))
+        Ok(ending.field("results", results).warnings(&gravest.sources, &gravest.warnings))
     }
 }
 

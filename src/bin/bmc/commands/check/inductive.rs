@@ -17,7 +17,7 @@ impl Check {
             "failed": failed.map(|obligation| obligation.to_string()),
             "reachability": reachability.as_ref().map(|known| self.reachability_as_json(known)),
         });
-        Ok(ending.field("induction", json).false_assumptions(&report.sources, &report.false_assumptions))
+        Ok(ending.field("induction", json).warnings(&report.sources, &report.warnings))
     }
 
     fn reachability_as_json(&self, reachability: &Reachability) -> Json {
@@ -55,9 +55,10 @@ fn summary(Induction { failed, report, .. }: &Induction, name: &str) -> String {
 
 fn notes(Induction { failed, report, reachability, .. }: &Induction, name: &str, is_configured: bool) -> Vec<String> {
     let scope = match (failed, &report.outcome) {
-        (None, _) if is_configured => {
-            Some("the configuration's properties and deadlock setting play no part".to_owned())
-        }
+        (None, _) if is_configured => Some(
+            "this holds within the configuration's constraints; its properties and deadlock setting play no part"
+                .to_owned(),
+        ),
         (None | Some(Obligation::Initiation), _) => None,
         (Some(_), Outcome::Undefined { trace, .. }) if trace.states.is_empty() => {
             Some(format!("the proof starts from {name}, so that must give each variable a value or a set of values"))

@@ -86,7 +86,7 @@ impl Found {
                 None => format!("{name} is never true"),
             };
             let summary = self.unobserved.iter().map(never).collect::<Vec<_>>().join("; ");
-            ending = Ending::new(Exit::Counterexample, "unobserved").summary(summary);
+            ending = ending.overruled(Exit::Counterexample, "unobserved").summary(summary);
         }
         for (name, trace, shortest) in self.witnesses.iter().rev() {
             let doubt = if *shortest { "" } else { "; a limit ended the search for a shorter trace" };
