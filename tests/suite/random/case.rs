@@ -80,7 +80,7 @@ impl Case {
         Ok(checker.threads(NonZero::<usize>::MIN).timeout(PATIENCE))
     }
 
-    fn temporal(&self) -> impl Iterator<Item = &str> {
+    pub fn temporal(&self) -> impl Iterator<Item = &str> {
         let named = self.system.definitions.iter().filter(|definition| definition.role == Role::Temporal);
         named.map(|definition| &*definition.name)
     }

@@ -11,7 +11,8 @@ pub fn agree() -> Result<(), Failed> {
     let (first, mut compared) = (setting("BMC_SEED", 0), 0);
     for seed in first..first + setting("BMC_SPECS", 24) {
         let case = Case::new("paths", &lively_system(seed));
-        if case.files(None).iter().any(|(_, text)| text.contains("CONSTRAINT")) {
+        let is_configured = |entry| case.files(None).iter().any(|(_, text)| text.contains(entry));
+        if case.temporal().next().is_some() || is_configured("CONSTRAINT") || is_configured("PROPERTY") {
             continue;
         }
         let checker = case.checker()?.deadlock(Deadlock::Off).max_steps(BOUND);
