@@ -7,8 +7,10 @@
 mod all_paths;
 mod compiled;
 pub(crate) mod explicit;
+mod hunt;
 mod pace;
 mod portfolio;
+pub(crate) mod sample;
 pub(crate) mod symbolic;
 mod techniques;
 pub(crate) mod temporal;

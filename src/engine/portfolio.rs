@@ -3,7 +3,7 @@
 
 use super::pace::{Pacer, Role};
 use super::turns::{Turn, Turns};
-use super::{Deadlock, Engine, Task, Verdict, compiled, explicit, symbolic};
+use super::{Deadlock, Engine, Task, Verdict, compiled, explicit, hunt, symbolic};
 use bmc_ir::{Finding, Stop};
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
@@ -50,6 +50,7 @@ const STEP_AGAIN: Racer =
     entry("restepping", Role::Unrolls, 0.7, 30_000, |task, seat| (seat.answer)(symbolic::check(task, "restepping")));
 const EVALUATE: Racer =
     entry("explicit", Role::Enumerates, 0.5, 500, |task, seat| (seat.answer)(explicit::check(task)));
+const HUNT: Racer = entry("hunting", Role::Persists, 0.1, 150_000, |task, seat| (seat.answer)(hunt::check(task)));
 const REASON: Racer = entry("compiling", Role::Persists, 1.3, 1000, compiled::reason);
 const ENUMERATE: Racer = entry("compiling", Role::Persists, 1.0, 2000, compiled::enumerate::<{ usize::MAX }>);
 /// Solvers can reach a bound too, so beside them enumeration gives up before it takes much memory or time.
@@ -69,6 +70,7 @@ fn entries(engine: Engine, task: &Task) -> Vec<Racer> {
         (STEP, is_symbolic && techniques.stepping),
         (STEP_AGAIN, is_symbolic && techniques.stepping && task.encoding.rival().is_some()),
         (EVALUATE, is_explicit && techniques.evaluation),
+        (HUNT, is_symbolic && is_explicit && techniques.evaluation && !task.model.invariants.is_empty()),
         (REASON, is_symbolic && compiles && (techniques.unrolling || techniques.induction || techniques.ic3)),
         (
             if is_symbolic && task.bound.is_some() { ENUMERATE_SOME } else { ENUMERATE },

@@ -17,7 +17,7 @@ class Verify(unittest.TestCase):
         self.home = Path(self.enterContext(tempfile.TemporaryDirectory()))
         # With both in place, Quint has nothing to download.
         link(self.home / "apalache-dist-0.62.4/apalache/bin/apalache-mc", BMC)
-        link(self.home / "rust-evaluator-v0.8.0/quint_evaluator", Path("quint_evaluator.js").resolve())
+        link(self.home / "rust-evaluator-v0.8.0/quint_evaluator", Path("quint_evaluator.cjs").resolve())
 
     def start(self, *words: str, port: int | None = None) -> "subprocess.Popen[str]":
         quint = ["node", f"{os.environ['QUINT_PACKAGE']}/dist/src/cli.js"]

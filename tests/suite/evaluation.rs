@@ -80,7 +80,7 @@ fn compares_huge_sets_inside_values() {
 fn says_where_a_variable_cannot_be_bound() {
     let init = "y = 0 /\\ LET RECURSIVE Set(_) Set(n) == IF n = 0 THEN x = 1 ELSE Set(n - 1) IN Set(2)";
     let outcome = outcome(init, "x = 1").to_string();
-    assert!(outcome.contains("`x` cannot be given a value inside a recursive definition"), "{outcome}");
+    assert!(outcome.contains("`x` cannot be given a value this deep inside a recursion"), "{outcome}");
 }
 
 fn lists_products_of_records_in_order() {

@@ -11,6 +11,7 @@ pub fn trials() -> Vec<Trial> {
     crate::trials![
         an_annotation_removes_no_initial_state,
         an_exponent_needs_no_bound,
+        a_random_run_finds_what_no_engine_can_list,
         a_filter_of_an_open_range_tests_every_member,
         a_circular_replacement_is_refused,
         all_paths_end_where_the_rest_leave_a_constraint,
@@ -224,6 +225,12 @@ fn an_exponent_needs_no_bound() {
 fn a_filter_of_an_open_range_tests_every_member() {
     let checker = checker_of(r"VARIABLE n  Init == n \in Nat /\ n > 0  Next == UNCHANGED n", "");
     assert_eq!(checker.invariant(r"n \in {k \in 0..n : 9 \div k >= 0}").run().unwrap().outcome.verdict(), "error");
+}
+
+fn a_random_run_finds_what_no_engine_can_list() {
+    let checker = checker_of(r"VARIABLE s  Init == s = {}  Next == s' \in SUBSET Int", "");
+    let report = checker.invariant("s = {}").run().unwrap();
+    assert_eq!((report.outcome.verdict(), report.steps(), report.shortest), ("violation", Some(1), false));
 }
 
 fn a_circular_replacement_is_refused() {

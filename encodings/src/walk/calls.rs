@@ -42,7 +42,7 @@ pub(super) enum Key {
 pub(super) struct Reads {
     pub current: bool,
     pub next: bool,
-    /// A recursion was cut because of the conditions around it.
+    /// Something was left out because of the conditions around it.
     conditions: bool,
 }
 
@@ -187,10 +187,18 @@ impl Walker {
             return false;
         }
         let is_too_deep = calls.windows(2).filter(|pair| pair[0] < pair[1]).count() > self.capacity;
+        if is_too_deep {
+            self.cuts.push(self.values.terms.all(self.conditions.iter().copied()));
+            self.reads.conditions = true;
+        }
+        is_too_deep || self.is_out_of_reach()
+    }
+
+    /// Whether the conditions around the expression being walked cannot all hold.
+    pub(super) fn is_out_of_reach(&mut self) -> bool {
         let reached = self.values.terms.all(self.conditions.iter().copied());
-        self.cuts.extend(is_too_deep.then_some(reached));
-        let is_cut = is_too_deep || !self.is_possible(reached);
-        self.reads.conditions |= is_cut;
-        is_cut
+        let is_out = !self.is_possible(reached);
+        self.reads.conditions |= is_out;
+        is_out
     }
 }

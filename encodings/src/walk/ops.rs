@@ -15,7 +15,9 @@ impl Walker {
                 values.boolean(!p)
             }
             (Op::Fail(_), _) => Eval::UNDEFINED,
-            (Op::GiveUp(reason), _) => return Err(self.limit(reason)),
+            (Op::GiveUp(reason), _) => {
+                self.is_out_of_reach().then_some(Eval::UNDEFINED).ok_or_else(|| self.limit(reason))?
+            }
             (Op::Debug, &[_, value]) => value.into(),
             (Op::Pow, &[base, exponent]) => self.power(base, exponent),
             (Op::Add | Op::Sub | Op::Mul | Op::Lt | Op::Le, &[a, b])

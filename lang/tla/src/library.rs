@@ -181,18 +181,16 @@ pub fn primitives(module: &str) -> Vec<Row> {
                 ("IOEnv", &[]),
             ],
         ),
-        "Json" => refuse(
-            outside,
-            &[
-                ("ToJson", ONE),
-                ("ToJsonArray", ONE),
-                ("ToJsonObject", ONE),
+        "Json" => {
+            let files = [
                 ("JsonSerialize", TWO),
                 ("JsonDeserialize", ONE),
                 ("ndJsonSerialize", TWO),
                 ("ndJsonDeserialize", ONE),
-            ],
-        ),
+            ];
+            let texts = [("ToJson", ONE), ("ToJsonArray", ONE), ("ToJsonObject", ONE)];
+            [refuse(outside, &files), refuse("values cannot be written as JSON text", &texts)].concat()
+        }
         "CSV" => refuse(
             outside,
             &[("CSVWrite", THREE), ("CSVWriteRecord", &[0; 4]), ("CSVRead", THREE), ("CSVRecords", ONE)],

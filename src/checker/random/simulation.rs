@@ -1,10 +1,9 @@
 //! Many random executions, on many threads, with a result that depends only on the seed.
 
-use super::sample::{Hit, Sample, Sampler};
-use super::{random, seed_of};
 use crate::checker::Question;
 use crate::checker::run::outcome_of;
 use crate::engine::Verdict;
+use crate::engine::sample::{Hit, Sample, Sampler, random, seed_of};
 use crate::{Checker, Deadlock, Diagnostic, Error, Explanation, Outcome};
 use bmc_eval::{Evaluator, Program};
 use bmc_ir::{Budget, Finding, Sources, Stop, Text, Trace, Value};

@@ -1,6 +1,7 @@
 //! A spec's own tests.
 
 use crate::checker::assumptions;
+use crate::engine::sample::random;
 use crate::{Checker, Error};
 use bmc_eval::{Evaluator, Program, TestRun};
 use bmc_ir::{Diagnostic, Request, Sources, Stop, Text};
@@ -51,7 +52,7 @@ impl Checker {
         let chosen = model.tests.iter().filter(|test| test.name.rsplit("::").next().is_some_and(&choose));
         let results = chosen.map(|test| TestResult {
             name: test.name.clone(),
-            runs: evaluator.test(&test.expr, samples, &mut super::random(seed, 0)),
+            runs: evaluator.test(&test.expr, samples, &mut random(seed, 0)),
         });
         Ok(TestReport { results: results.collect(), warnings, sources: model.sources.clone() })
     }

@@ -1,12 +1,14 @@
 //! Finds the parts of a formula that can bind variables, inlining definitions on the way.
 
 use super::plan::{Form, Plan, Variables};
-use crate::{Analysis, Arm, Binder, Expr, ExprKind, Input, LocalId, Model, Op, Text, Value, VarId, with_stack};
+use crate::{Analysis, Arm, Binder, DefId, Expr, ExprKind, Input, LocalId, Model, Op, Text, Value, VarId, with_stack};
 use std::rc::Rc;
 
 /// Inlining can be exponential. Past this many parts, the rest of a formula can only check variables.
 const MAX_PARTS: usize = 1_000_000;
 const TOO_LARGE: &str = "in an action that expands to more than a million parts";
+/// How many calls of a recursion that reads the next state are expanded, in case it assigns a variable.
+const MAX_UNFOLDINGS: usize = 32;
 
 pub(super) struct Planner<'m> {
     pub model: &'m Model,
@@ -16,6 +18,8 @@ pub(super) struct Planner<'m> {
     scope: Vec<Binding>,
     parts: usize,
     fresh_locals: u32,
+    /// Inside a recursion, how many of its calls have been expanded.
+    unfoldings: Option<usize>,
 }
 
 struct Binding {
@@ -28,7 +32,7 @@ struct Binding {
 
 impl<'m> Planner<'m> {
     pub fn new(model: &'m Model, analysis: &'m Analysis, initial: bool) -> Planner<'m> {
-        Planner { model, analysis, initial, scope: Vec::new(), parts: 0, fresh_locals: 0 }
+        Planner { model, analysis, initial, scope: Vec::new(), parts: 0, fresh_locals: 0, unfoldings: None }
     }
 
     /// A local that the model does not have.
@@ -45,7 +49,7 @@ impl<'m> Planner<'m> {
             _ if self.parts > MAX_PARTS => Form::Opaque(TOO_LARGE),
             _ if let Some(plan) = with_stack(|| self.open(formula)) => return plan,
             ExprKind::Call(..) | ExprKind::Apply(..) | ExprKind::Local(_) => {
-                Form::Opaque("inside a recursive definition, or another that cannot be expanded in place")
+                Form::Opaque("this deep inside a recursion, or in a definition that cannot be expanded in place")
             }
             _ => Form::Guard,
         };
@@ -136,6 +140,9 @@ impl<'m> Planner<'m> {
                 let body = self.inline(formula, &definition.params, args, &definition.body)?;
                 named(formula, &definition.name, &definition.body, body)
             }
+            ExprKind::Call(callee, args) if self.analysis.reads_of(*callee).next => {
+                self.unfold(formula, *callee, args)?
+            }
             ExprKind::Apply(operator, args) => {
                 let operator = self.resolve(operator);
                 let ExprKind::Lambda(params, body) = operator.kind() else { return None };
@@ -198,6 +205,19 @@ impl<'m> Planner<'m> {
         params.iter().zip(args).for_each(|(param, arg)| self.bind(*param, arg));
         let body = self.plan(body);
         Some(self.close(depth, formula, body))
+    }
+
+    /// Expands one call of a recursion. Its arguments get names of their own first, as they read the caller's parameters.
+    fn unfold(&mut self, formula: &Expr, callee: DefId, args: &[Expr]) -> Option<Plan> {
+        let (outer, definition) = (self.unfoldings, &self.model.definitions[callee.0 as usize]);
+        self.unfoldings = Some(Some(outer.unwrap_or(0) + 1).filter(|count| *count <= MAX_UNFOLDINGS)?);
+        let fresh: Vec<LocalId> = args.iter().map(|_| self.fresh_local()).collect();
+        let reads = fresh.iter().map(|local| Expr::new(ExprKind::Local(*local), formula.span()));
+        let bind = |body, (param, read): (&LocalId, Expr)| Expr::new(ExprKind::Let(*param, read, body), formula.span());
+        let body = definition.params.iter().zip(reads).fold(definition.body.clone(), bind);
+        let plan = self.inline(formula, &fresh, args, &body);
+        self.unfoldings = outer.and(self.unfoldings);
+        Some(named(formula, &definition.name, &definition.body, plan?))
     }
 
     fn equation(&mut self, formula: &Expr, left: &Expr, right: &Expr) -> Option<Plan> {

@@ -126,6 +126,7 @@ impl Parser<'_> {
             return Err(self.expected(&format!("`=` or `<-` after `{}`", name.text)));
         }
         let module = if self.eat("[") { self.list_until("]", Self::name)?.pop() } else { None };
+        let is_value = is_value || matches!(self.source(self.peek().span), "TRUE" | "FALSE");
         let replacement =
             if is_value { Replacement::Value(self.value()?) } else { Replacement::Definition(self.operator_name()?) };
         Ok(Setting { name, module, replacement })

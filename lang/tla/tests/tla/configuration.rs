@@ -95,4 +95,5 @@ fn entries_with_no_effect_are_warned_of() {
 #[test]
 fn a_value_replaces_an_operator_of_any_arity() {
     spec("CONSTANT Hash(_)").config("CONSTANT Hash = 3").holds("Hash(1) = 3");
+    spec("Allowed(who) == TRUE").config("CONSTANT Allowed <- FALSE").holds("~Allowed(1)");
 }

@@ -1,6 +1,5 @@
 //! The gRPC service that `quint verify` calls.
 
-use super::MOST_BYTES;
 use super::frame::Kind;
 use super::pool::Pool;
 use hyper::body::Incoming;
@@ -13,6 +12,9 @@ use tonic::codegen::Service as _;
 use tonic::server::{Grpc, UnaryService};
 use tonic::{Request, Response, Status};
 use tonic_prost::ProstCodec;
+
+/// The largest request. Quint sends nearly 200 MB for some real specs, and Node cannot make a longer string than this.
+const MOST_BYTES: usize = 512 << 20;
 
 pub mod messages {
     include!(concat!(env!("OUT_DIR"), "/shai.cmd_executor.rs"));

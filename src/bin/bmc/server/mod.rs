@@ -29,8 +29,6 @@ use std::time::Duration;
 use tokio::net::TcpListener;
 use tonic::body::Body;
 
-/// The size of a request, both as it is sent and after decompression.
-const MOST_BYTES: usize = 128 << 20;
 /// The pause after a connection cannot be accepted, which is usually for lack of file descriptors.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 

@@ -1,6 +1,5 @@
 //! JSON-RPC over HTTP: who may call, and which worker a call is for.
 
-use super::MOST_BYTES;
 use super::frame::Kind;
 use super::pool::{Pool, Worker};
 use flate2::read::GzDecoder;
@@ -18,6 +17,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use tonic::body::Body;
 
 pub const PATH: &str = "/rpc";
+/// The largest request, before and after decompression.
+const MOST_BYTES: usize = 128 << 20;
 
 #[derive(Clone, Copy)]
 pub enum Code {

@@ -2,15 +2,25 @@
 
 use bmc_eval::{Check, Evaluator, Fault, Random};
 use bmc_ir::{Finding, State, Step, Stop, Trace, Value};
+use rand::SeedableRng;
 use std::ops::ControlFlow::Break;
 
 /// How many more samples are tried in search of a shorter counterexample.
 const SHORTENING_SAMPLES: u64 = 1000;
 
+/// The seed of one sample. Sample 0 uses the seed itself, so any sample can be run again as the first.
+pub fn seed_of(seed: u64, sample: u64) -> u64 {
+    seed.wrapping_add(sample.wrapping_mul(0x9e37_79b9_7f4a_7c15))
+}
+
+pub fn random(seed: u64, sample: u64) -> Random {
+    Random::seed_from_u64(seed_of(seed, sample))
+}
+
 pub struct Sampler<'p> {
     pub evaluator: Evaluator<'p>,
     pub finds_deadlock: bool,
-    /// Which observations the last sample reached.
+    /// Which observations the last sample reached. Any past its end are not looked at.
     pub observed: Vec<bool>,
     /// Which observations are about steps.
     pub observes_steps: Vec<bool>,
@@ -87,7 +97,7 @@ impl Sampler<'_> {
             let Some(steps) = hit.finding.trace().steps().checked_sub(1) else { break };
             // An undefined step is taken from the last state of its trace.
             let bound = steps + usize::from(matches!(hit.finding, Finding::Error { .. }));
-            match self.record(Sample { bound, random: super::random(seed, number) }) {
+            match self.record(Sample { bound, random: random(seed, number) }) {
                 Ok(Err(other)) if other.finding.trace().steps() <= steps && is_same_fault(&hit, &other) => hit = other,
                 Ok(_) => {}
                 Err(_) => break,
@@ -141,7 +151,9 @@ impl Sampler<'_> {
         if let Some(index) = first_false(self.evaluator.check_arrival(Evaluator::check_invariants, before, state)?)? {
             return Err(Halt::Violation(index));
         }
-        for (index, observation) in self.evaluator.program().model().observations.iter().enumerate() {
+        for (index, observation) in
+            self.evaluator.program().model().observations.iter().enumerate().take(self.observed.len())
+        {
             self.observed[index] = match (self.observes_steps[index], before) {
                 _ if self.observed[index] => true,
                 (true, None) => false,
