@@ -193,9 +193,14 @@ impl Guess<'_> {
             .map(|(at, fired)| self.compiler.decode_picks(compiled, at == 0, fired.command, &fired.values))
             .collect();
         picks.extend(self.compiler.decode_failure(compiled, &path.end).filter(|_| claim == Claim::Error));
+        let witness = Witness { states: states.unwrap_or_default(), picks };
+        // A path that is not known to be the best may end in a graver finding than the one that was looked for.
+        let mut graver =
+            [Claim::Violation, Claim::Error].into_iter().take_while(|graver| !shortest && *graver != claim);
+        let found = graver.find_map(|graver| confirm(self.task, &witness, graver).ok());
         // A cut counts as an error, and may hide a violation of the same length.
         let shortest = shortest && !(claim == Claim::Error && self.compiler.is_truncated());
-        match confirm(self.task, &Witness { states: states.unwrap_or_default(), picks }, claim) {
+        match found.map_or_else(|| confirm(self.task, &witness, claim), Ok) {
             Ok(finding) => Ok(Verdict::Found { finding, shortest }),
             // The step that runs at each depth starts again with more capacity, and will decide.
             Err(Halt::Unconfirmed(reason)) if self.compiler.is_truncated() => Err(Stop::Limit(reason).into()),

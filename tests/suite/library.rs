@@ -11,6 +11,7 @@ pub fn trials() -> Vec<Trial> {
     crate::trials![
         an_annotation_removes_no_initial_state,
         an_exponent_needs_no_bound,
+        a_search_for_an_error_may_end_in_a_violation,
         a_random_run_finds_what_no_engine_can_list,
         a_filter_of_an_open_range_tests_every_member,
         a_circular_replacement_is_refused,
@@ -231,6 +232,20 @@ fn a_random_run_finds_what_no_engine_can_list() {
     let checker = checker_of(r"VARIABLE s  Init == s = {}  Next == s' \in SUBSET Int", "");
     let report = checker.invariant("s = {}").run().unwrap();
     assert_eq!((report.outcome.verdict(), report.steps(), report.shortest), ("violation", Some(1), false));
+}
+
+fn a_search_for_an_error_may_end_in_a_violation() {
+    let mut ic3 = bmc::Techniques::NONE;
+    ic3.ic3 = true;
+    let body = r"VARIABLES n, set, pair
+Init == n \in {3, 0} /\ set = {n} /\ pair = <<<<>>, {}>>
+Next == \E member \in set : set' = {} /\ UNCHANGED <<n, pair>>
+OnSteps == <<<<>>, {}>> \notin {pair'}
+Undefined == (CHOOSE x \in {} : TRUE)[2]
+Target == <<pair, n>> \notin {<<<<<<>>, {}>>, 3>>}";
+    let checker = checker_of(body, "INVARIANTS OnSteps Undefined Target CHECK_DEADLOCK FALSE");
+    let report = checker.techniques(ic3).max_steps(0).run().unwrap();
+    assert_eq!(report.outcome.trace().map(bmc::Trace::steps), Some(0));
 }
 
 fn a_circular_replacement_is_refused() {
