@@ -8,7 +8,7 @@ use crate::engine::temporal::is_trace_invariant;
 use crate::{Checker, Error, Outcome, Report};
 use bmc_encodings::Sym;
 use bmc_eval::{Claim, Evaluator, Fault};
-use bmc_ir::{Diagnostic, Expr, ExprKind, Finding, Kind, Op, Rejection, Span, Stage, Stop, Trace, Value, VarId};
+use bmc_ir::{Diagnostic, Expr, ExprKind, Finding, Kind, Op, Rejection, Set, Span, Stage, Stop, Trace, Value, VarId};
 use bmc_smt::Bool;
 use std::sync::Arc;
 
@@ -67,7 +67,7 @@ impl Question {
         let Some(view) = self.model.expressions.last().filter(|_| is_given) else {
             let count = self.model.variables.len() as u32;
             let variables: Vec<_> = (0..count).map(|at| Expr::new(ExprKind::Var(VarId(at)), Span::NONE)).collect();
-            let keys = (1..=i64::from(count)).map(Value::from).collect();
+            let keys = Set::positions(variables.len());
             return Ok(Expr::op(Op::Table(Kind::Tuple, keys), variables, Span::NONE));
         };
         if self.program.analysis().reads(&view.expr).next {

@@ -11,6 +11,7 @@ mod ints;
 mod lists;
 mod merge;
 mod prune;
+mod seal;
 mod sets;
 mod tables;
 #[cfg(test)]

@@ -10,13 +10,14 @@ mod lazy;
 mod listing;
 mod membership;
 mod ops;
+mod path;
 mod pick;
 mod scope;
 mod size;
 mod watch;
 
-pub(crate) use action::Path;
 pub use action::Picks;
+pub(crate) use path::Path;
 pub use watch::{Landmark, Visit, Watch};
 
 use crate::value::{Eval, Node, Sym, Values};

@@ -81,6 +81,16 @@ impl Set {
         Set(Arc::new(members))
     }
 
+    /// The keys of a list or tuple of this length.
+    pub fn positions(length: usize) -> Set {
+        Set::from_sorted((1..=length as i64).map(Value::from).collect())
+    }
+
+    /// Both truth values.
+    pub fn booleans() -> Set {
+        Set::from_sorted(vec![false.into(), true.into()])
+    }
+
     /// The position of a member.
     #[inline]
     pub fn position(&self, member: &Value) -> Option<usize> {

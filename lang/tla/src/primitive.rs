@@ -39,12 +39,7 @@ pub fn infinite_set(set: LazySet) -> Value {
 }
 
 pub fn booleans() -> Value {
-    Value::Set(Set::from_sorted(vec![false.into(), true.into()]))
-}
-
-/// The keys of a tuple.
-pub fn tuple_keys(length: usize) -> Set {
-    Set::from_sorted((1..=length as i64).map(Value::from).collect())
+    Value::Set(Set::booleans())
 }
 
 /// An operator that needs no module.
@@ -66,7 +61,7 @@ pub fn language_operator(name: &str) -> Option<Primitive> {
         "\\cup" => Primitive::Op(Op::Union),
         "\\cap" => Primitive::Op(Op::Intersect),
         "\\" => Primitive::Op(Op::Minus),
-        "\\X" => Primitive::Op(Op::Product(Kind::Function, tuple_keys(2))),
+        "\\X" => Primitive::Op(Op::Product(Kind::Function, Set::positions(2))),
         "SUBSET" => Primitive::Op(Op::Powerset),
         "UNION" => Primitive::Op(Op::Flatten),
         "DOMAIN" => Primitive::Op(Op::Keys),

@@ -213,7 +213,7 @@ fn expand(rule: &LazySet, size: usize, host: &dyn Host) -> Result<Set> {
             let items = if size > 1 { listed(items)? } else { Set::default() };
             let mut factors = Vec::new();
             while all.len() < size {
-                let keys = Set::from_sorted((1..=factors.len() as i64).map(Value::from).collect());
+                let keys = Set::positions(factors.len());
                 push_tables(*kind, &keys, &factors, &mut all, host)?;
                 factors.push(items.clone());
             }

@@ -166,7 +166,7 @@ impl Planner<'_> {
 /// Every value of a simple type.
 fn universe(hint: &Type) -> Option<Value> {
     match hint {
-        Type::Bool => Some(Value::Set(Set::from_sorted(vec![false.into(), true.into()]))),
+        Type::Bool => Some(Value::Set(Set::booleans())),
         Type::Int => Some(Value::Lazy(Arc::new(LazySet::Integers))),
         _ => None,
     }

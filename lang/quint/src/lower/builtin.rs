@@ -54,7 +54,7 @@ fn counterpart(builtin: Builtin, arity: usize) -> Option<Op> {
         Builtin::Nth => Op::Nth,
         Builtin::ReplaceAt => Op::ReplaceAt,
         Builtin::Slice => Op::Slice,
-        Builtin::Tuples => Op::Product(Kind::Tuple, positions(arity)),
+        Builtin::Tuples => Op::Product(Kind::Tuple, Set::positions(arity)),
         Builtin::Then => Op::Then,
         Builtin::Expect => Op::Expect,
         Builtin::Fail => Op::Fails,
@@ -76,10 +76,6 @@ fn binder(builtin: Builtin) -> Option<Binder> {
         Builtin::Select => Binder::Select,
         _ => return None,
     })
-}
-
-fn positions(count: usize) -> Set {
-    Set::from_sorted((1..=count as i64).map(Value::from).collect())
 }
 
 fn literal(expr: &Expr) -> Option<Value> {
@@ -178,7 +174,7 @@ impl<'s> Lowerer<'s> {
         let int = |n: i64| Expr::constant(n, span);
         let below = |low: &Expr, high: &Expr| op(Op::Range, &[low, &op(Op::Sub, &[high, &int(1)])]);
         Ok(match (builtin, &args[..]) {
-            (Builtin::Bool, []) => Expr::constant(Value::Set(Set::from_iter([false.into(), true.into()])), span),
+            (Builtin::Bool, []) => Expr::constant(Value::Set(Set::booleans()), span),
             (Builtin::Int, []) => Expr::constant(Value::Lazy(Arc::new(LazySet::Integers)), span),
             (Builtin::Nat, []) => Expr::constant(Value::Lazy(Arc::new(LazySet::Naturals)), span),
             (Builtin::Neq, [a, b]) => op(Op::Not, &[&op(Op::Eq, &[a, b])]),
@@ -202,8 +198,8 @@ impl<'s> Lowerer<'s> {
             (Builtin::LeadsTo, [cause, effect]) => {
                 op(Op::Always, &[&op(Op::Implies, &[cause, &op(Op::Eventually, &[effect])])])
             }
-            (Builtin::List, _) => table(Kind::List, positions(args.len()), args, span),
-            (Builtin::Tuple, _) => table(Kind::Tuple, positions(args.len()), args, span),
+            (Builtin::List, _) => table(Kind::List, Set::positions(args.len()), args, span),
+            (Builtin::Tuple, _) => table(Kind::Tuple, Set::positions(args.len()), args, span),
             (Builtin::Variant, [name, payload]) if let Some(Value::Str(name)) = literal(name) => {
                 variant(self.model.tag(&name), payload.clone(), span)
             }

@@ -12,7 +12,7 @@ impl Lowerer<'_> {
         let mut part = |of: &Type| with_stack(|| self.values_of(of, most, span));
         Ok(match of {
             Type::Unknown => return unsupported(span, "cannot tell what type to generate; annotate the `nondet`"),
-            Type::Bool => Expr::constant(Value::Set(Set::from_iter([false.into(), true.into()])), span),
+            Type::Bool => Expr::constant(Value::Set(Set::booleans()), span),
             Type::Int => infinite(LazySet::Integers),
             Type::Str | Type::Opaque(_) => infinite(LazySet::Strings),
             Type::List(item) => Expr::op(Op::Lists(Kind::List), [part(item)?, most.clone()], span),
@@ -28,7 +28,7 @@ impl Lowerer<'_> {
                 self.image(pairs, |_, pairs| Expr::op(Op::FromPairs(Kind::Map), [pairs], span))
             }
             Type::Tuple(parts) => {
-                let positions = (1..=parts.len() as i64).map(Value::from).collect();
+                let positions = Set::positions(parts.len());
                 Expr::op(
                     Op::Product(Kind::Tuple, positions),
                     parts.iter().map(part).collect::<Fallible<Vec<_>>>()?,

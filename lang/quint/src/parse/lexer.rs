@@ -112,7 +112,7 @@ pub fn tokenize(file: FileId, text: &str) -> Fallible<Vec<Token>> {
 }
 
 fn line_length(text: &str) -> usize {
-    text.find('\n').unwrap_or(text.len())
+    text.find(['\n', '\r']).unwrap_or(text.len())
 }
 
 /// The token that `rest` starts with, or `None` for a comment, and its length.

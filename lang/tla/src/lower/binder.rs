@@ -3,9 +3,9 @@
 use super::env::{Env, Mode};
 use super::{Lowerer, failure};
 use crate::Fallible;
-use crate::primitive::{Primitive, tuple_keys};
+use crate::primitive::Primitive;
 use crate::syntax::{Bound, Declaration, Form, Node, Symbol, Update};
-use bmc_ir::{Binder, Expr, ExprKind, Kind, Op, Span, Text, Value};
+use bmc_ir::{Binder, Expr, ExprKind, Kind, Op, Set, Span, Text, Value};
 
 /// What one member of a set is bound to: a name, or a tuple of names.
 #[derive(Clone, Copy)]
@@ -135,7 +135,7 @@ impl<'a> Lowerer<'a> {
         let mut factors: Vec<Expr> = patterns(bounds).into_iter().map(|(_, bound)| sets[bound].clone()).collect();
         Ok(match factors.len() {
             1 => factors.remove(0),
-            length => Expr::op(Op::Product(Kind::Function, tuple_keys(length)), factors, span),
+            length => Expr::op(Op::Product(Kind::Function, Set::positions(length)), factors, span),
         })
     }
 

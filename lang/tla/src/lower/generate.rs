@@ -5,7 +5,7 @@
 use super::Lowerer;
 use super::binder::with_key;
 use super::env::{Env, Mode};
-use crate::primitive::{Primitive, booleans, infinite_set, tuple_keys};
+use crate::primitive::{Primitive, booleans, infinite_set};
 use crate::resolve::{Level, Meaning};
 use crate::syntax::{Form, Node};
 use crate::{Fallible, other_error};
@@ -157,7 +157,7 @@ impl<'a> Lowerer<'a> {
             Type::List(item) => {
                 let items = (0..size).map(|_| lowerer.generate(item, site)).collect::<Fallible<_>>()?;
                 let length = lowerer.pick_up_to(size, site)?;
-                Ok(Expr::op(Op::SubSeq, [table(tuple_keys(size), items, span), constant(1.into()), length], span))
+                Ok(Expr::op(Op::SubSeq, [table(Set::positions(size), items, span), constant(1.into()), length], span))
             }
             Type::Map(key, value) => {
                 let pairs = lowerer.generate_set(&Type::Tuple(vec![(**key).clone(), (**value).clone()]), site)?;
@@ -165,7 +165,7 @@ impl<'a> Lowerer<'a> {
             }
             Type::Tuple(parts) => {
                 let values = parts.iter().map(|part| lowerer.generate(part, site)).collect::<Fallible<_>>()?;
-                Ok(table(tuple_keys(parts.len()), values, span))
+                Ok(table(Set::positions(parts.len()), values, span))
             }
             Type::Record(fields) => lowerer.generate_record(fields, site),
             Type::Variant(cases) => lowerer.generate_variant(cases, site),

@@ -4,9 +4,9 @@ use super::lexer::Class;
 use super::parser::Parser;
 use super::symbols::{Fixity, Mark, NEGATION};
 use super::tree::{Definition, Form, Name, Node, Segment};
-use crate::primitive::{Primitive, language_operator, tuple_keys};
+use crate::primitive::{Primitive, language_operator};
 use crate::{Fallible, syntax_error};
-use bmc_ir::{Binder, Kind, Op, Span, Value};
+use bmc_ir::{Binder, Kind, Op, Set, Span, Value};
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Fallible<Node> {
@@ -56,7 +56,7 @@ impl Parser<'_> {
             args.push(self.operand_of(Some(mark))?);
         }
         Ok(match mark.name {
-            "\\X" => Form::op(Op::Product(Kind::Function, tuple_keys(args.len())), args),
+            "\\X" => Form::op(Op::Product(Kind::Function, Set::positions(args.len())), args),
             _ => Form::call(name, args),
         })
     }
@@ -270,5 +270,5 @@ impl Parser<'_> {
 }
 
 fn tuple(items: Vec<Node>) -> Form {
-    Form::op(Op::Table(Kind::Function, tuple_keys(items.len())), items)
+    Form::op(Op::Table(Kind::Function, Set::positions(items.len())), items)
 }
