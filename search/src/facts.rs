@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 /// A claim about a state. Its terms are those of the system, and read no input.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Fact {
-    Clause(SmallVec<[Bool; 4]>),
+    Clause(SmallVec<Bool, 4>),
     AtMost(Linear, BigInt),
     Equals(Linear, BigInt),
 }
@@ -19,7 +19,7 @@ pub(crate) type Linear = Vec<(BigInt, Num)>;
 
 impl Fact {
     /// The fact as a clause, about the state that `at` puts in place of the cells.
-    pub fn clause(&self, terms: &mut Terms, at: &mut Substitution) -> SmallVec<[Bool; 4]> {
+    pub fn clause(&self, terms: &mut Terms, at: &mut Substitution) -> SmallVec<Bool, 4> {
         let (sum, limit) = match self {
             Fact::Clause(literals) => return literals.iter().map(|&literal| at.bool(terms, literal)).collect(),
             Fact::AtMost(sum, limit) | Fact::Equals(sum, limit) => (sum, terms.num(limit.clone())),

@@ -86,7 +86,7 @@ impl Substitution {
             Node::Exclusive(_, body) if image(body) != body => image(body),
             Node::And(&[a, b]) => terms.and(image(a), image(b)),
             Node::And(conjuncts) => {
-                let conjuncts: SmallVec<[Bool; 16]> = conjuncts.iter().map(|&conjunct| image(conjunct)).collect();
+                let conjuncts: SmallVec<Bool, 16> = conjuncts.iter().map(|&conjunct| image(conjunct)).collect();
                 terms.all(conjuncts)
             }
             Node::Ite(c, a, b) => terms.ite(image(c), image(a), image(b)),

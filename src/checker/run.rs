@@ -61,8 +61,9 @@ impl Checker {
     /// Half the memory of the machine or container, in megabytes. The rest leaves room for a table that doubles.
     pub fn default_memory() -> usize {
         let system = System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::everything()));
-        let bytes = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
-        // A system that cannot be asked reports zero.
+        let total = |system: System| system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
+        // A system that cannot be asked gives an error, or zero.
+        let bytes = system.map_or(0, total);
         usize::try_from((bytes >> 20) / 2).ok().filter(|half| *half > 0).unwrap_or(usize::MAX)
     }
 

@@ -18,7 +18,7 @@ enum Sort {
     Alone(Sym),
 }
 
-type Branches<T> = SmallVec<[(Bool, T); 4]>;
+type Branches<T> = SmallVec<(Bool, T), 4>;
 
 /// Drops false guards and gives each distinct value one guard. When most branches agree, as they do on a cell that
 /// few actions write, their guard is "none of the others", which is the frame axiom.

@@ -12,7 +12,8 @@ const SEEDS: u64 = 150;
 /// Values drawn with equal `shape` generators are mostly of one sort, so comparing them has to look inside.
 fn random_value(shape: &mut SmallRng, random: &mut SmallRng, depth: usize) -> Value {
     let sorts = if depth == 0 { 3 } else { 7 };
-    let sort = Some(shape.random_range(0..sorts)).filter(|_| random.random_bool(0.9)).unwrap_or(0);
+    let sort = shape.random_range(0..sorts);
+    let sort = if random.random_bool(0.9) { sort } else { 0 };
     let count = random.random_range(0..3);
     let mut parts = |count: usize| -> Vec<Value> {
         (0..count).map(|_| random_value(&mut shape.clone(), random, depth - 1)).collect()

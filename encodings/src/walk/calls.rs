@@ -14,7 +14,7 @@ const KNOWN_DEPTH_FACTOR: usize = 256;
 /// The most combinations of its integer arguments that a recursive call is split into.
 const MOST_COUNTER_CASES: usize = 1024;
 
-pub(super) type Args = SmallVec<[Eval; 3]>;
+pub(super) type Args = SmallVec<Eval, 3>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Callee {
@@ -24,7 +24,7 @@ pub(super) enum Callee {
 
 #[derive(Clone)]
 pub(super) struct Closure {
-    params: SmallVec<[LocalId; 2]>,
+    params: SmallVec<LocalId, 2>,
     body: Expr,
     scope: Scope,
 }

@@ -286,7 +286,7 @@ impl Walker {
                 }
                 self.place = expr.span();
                 let result =
-                    self.strict(op, &args.iter().map(|arg| arg.value).collect::<smallvec::SmallVec<[Sym; 4]>>())?;
+                    self.strict(op, &args.iter().map(|arg| arg.value).collect::<smallvec::SmallVec<Sym, 4>>())?;
                 if let Err(Stop::Limit(what)) = self.values.check() {
                     return Err(self.limit(&what));
                 }

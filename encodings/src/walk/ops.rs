@@ -71,7 +71,7 @@ impl Walker {
                 return Err(self.limit("a temporal or test operator stands where a value is needed"));
             }
             _ => {
-                let mut stored = smallvec::SmallVec::<[Sym; 4]>::new();
+                let mut stored = smallvec::SmallVec::<Sym, 4>::new();
                 let mut undefined = Bool::FALSE;
                 for &arg in args {
                     let arg = self.settled(arg.into())?;

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use bmc_smt::{Assignment, BigInt, Cell, Command, Id, Terms};
 use num_traits::FromPrimitive;
 use rand::rngs::SmallRng;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rustc_hash::FxHasher;
 
 use super::lanes::{EXACT, Floats, LANES, Lanes, float, lanes_where};

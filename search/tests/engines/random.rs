@@ -3,7 +3,7 @@
 use bmc_search::{Host, Outcome, Reductions, Search, Stop, Target};
 use bmc_smt::{Bool, Cell, Circuit, Command, Num, Terms};
 use rand::rngs::SmallRng;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 
 use crate::naive::{self, Truth};
 use crate::{explore, run};
@@ -156,7 +156,7 @@ fn compare(reductions: Reductions, may_be_unbounded: bool, engine: impl Fn(&Sear
     let answered = (0..SEEDS).filter(|&seed| {
         let (circuit, inputs) = circuit(seed);
         let truth = naive::search(&circuit, &inputs);
-        let bound = [Some(seed as usize % 7), Some(8).filter(|_| !may_be_unbounded)][seed as usize / 3 % 2];
+        let bound = [Some(seed as usize % 7), (!may_be_unbounded).then_some(8)][seed as usize / 3 % 2];
         let search = Search::new(circuit, bound, reductions);
         let (outcome, depths) = run(&search, &engine);
         for depth in depths {

@@ -103,7 +103,7 @@ impl Blaster {
 
     /// The gate that says that the bits of an integer variable are within its bounds.
     pub fn within_bounds(&mut self, terms: &Terms, variable: Num) -> Result<Bool, NotFinite> {
-        let bits = Word::from_slice(self.num(terms, variable)?);
+        let bits = Word::from(self.num(terms, variable)?);
         let (low, high) = terms.interval(variable.id()).ends().ok_or(NotFinite::Unbounded)?;
         let above = word::le(&mut self.gates, &word::constant(low), &bits);
         let below = word::le(&mut self.gates, &bits, &word::constant(high));
@@ -164,7 +164,7 @@ impl Blaster {
             Node::Exclusive(_, body) => self.gate(body),
             Node::And(&[a, b]) => self.gates.and(self.gate(a), self.gate(b)),
             Node::And(conjuncts) => {
-                let inputs: SmallVec<[Bool; 16]> = conjuncts.iter().map(|&conjunct| self.gate(conjunct)).collect();
+                let inputs: SmallVec<Bool, 16> = conjuncts.iter().map(|&conjunct| self.gate(conjunct)).collect();
                 self.gates.all(inputs)
             }
             Node::Ite(c, a, b) => self.gates.ite(self.gate(c), self.gate(a), self.gate(b)),
@@ -214,7 +214,7 @@ impl Blaster {
         }
         let bits = match terms.node(n.id()) {
             Node::Constant(value) => word::constant(value),
-            Node::Bit(condition) => Word::from_slice(&[self.gate(condition), Bool::FALSE]),
+            Node::Bit(condition) => Word::from(&[self.gate(condition), Bool::FALSE]),
             _ => self.sum(terms, n),
         };
         self.words.insert(n.id(), bits.clone());

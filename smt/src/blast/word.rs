@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::{Bool, Terms};
 
 /// Bits, lowest first. The last is the sign, and stands for all higher ones.
-pub(super) type Word = SmallVec<[Bool; 8]>;
+pub(super) type Word = SmallVec<Bool, 8>;
 
 fn bit(word: &[Bool], position: usize) -> Bool {
     word[position.min(word.len() - 1)]
@@ -68,7 +68,7 @@ fn majority(gates: &mut Terms, x: Bool, y: Bool, z: Bool) -> Bool {
 
 /// `a * b`, modulo two to the `width`.
 pub(super) fn mul(gates: &mut Terms, a: &[Bool], b: &[Bool], width: usize) -> Word {
-    let mut product = Word::from_slice(&[Bool::FALSE]);
+    let mut product = Word::from(&[Bool::FALSE]);
     for (position, &digit) in b.iter().enumerate() {
         let row: Word = a.iter().map(|&x| gates.and(digit, x)).collect();
         product = add(gates, &product, &shift(&row, position), position + 1 == b.len(), width);
@@ -97,7 +97,7 @@ pub(super) fn div_mod(gates: &mut Terms, a: &[Bool], b: &[Bool]) -> (Word, Word)
 
 /// Long division.
 fn divide_naturals(gates: &mut Terms, dividend: &[Bool], divisor: &[Bool]) -> (Word, Word) {
-    let (mut quotient, mut rest) = (Word::new(), Word::from_slice(&[Bool::FALSE]));
+    let (mut quotient, mut rest) = (Word::new(), Word::from(&[Bool::FALSE]));
     for &digit in dividend.iter().rev() {
         rest.insert(0, digit);
         let fits = le(gates, divisor, &rest);

@@ -47,7 +47,7 @@ impl Cadical {
         Cadical { blaster, cnf, declared: 0, activations, evaluated, interrupt }
     }
 
-    fn gates(&mut self, terms: &Terms, roots: &[Bool]) -> Result<SmallVec<[Bool; 8]>, Refusal> {
+    fn gates(&mut self, terms: &Terms, roots: &[Bool]) -> Result<SmallVec<Bool, 8>, Refusal> {
         let mut walk =
             Walk::new(roots.iter().filter(|&&root| self.blaster.known(root).is_none()).map(|root| root.id()));
         while !self.blaster.advance(terms, &mut walk, NODES_PER_POLL).map_err(Refusal::NotFinite)? {

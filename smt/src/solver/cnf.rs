@@ -11,7 +11,7 @@ use crate::{Bool, Group, Id, Interrupt, Node, Terms, Walk};
 
 /// A literal in DIMACS style: a variable's number, negated for its negation.
 pub(super) type Literal = i32;
-pub(super) type Clause = SmallVec<[Literal; 8]>;
+pub(super) type Clause = SmallVec<Literal, 8>;
 
 const TRUE: Literal = 1;
 /// Up to this size, at-most-one is a clause for each pair.
@@ -68,7 +68,7 @@ impl Cnf {
 
     /// Literals whose disjunction equals that of the gates.
     pub fn clause(&mut self, gates: &Terms, disjuncts: &[Bool]) -> Result<Clause, Refusal> {
-        let conjuncts: SmallVec<[Bool; 8]> = disjuncts.iter().map(|&gate| !gate).collect();
+        let conjuncts: SmallVec<Bool, 8> = disjuncts.iter().map(|&gate| !gate).collect();
         self.define(gates, &conjuncts, true)?;
         Ok(self.inputs(gates, &conjuncts).iter().map(|input| -input).collect())
     }
@@ -163,10 +163,10 @@ impl Cnf {
 
     /// The literals of these conjuncts, and of the conjuncts of those that are merged.
     fn inputs(&self, gates: &Terms, conjuncts: &[Bool]) -> Clause {
-        let (mut open, mut inputs) = (SmallVec::<[Bool; 16]>::from_slice(conjuncts), Clause::new());
+        let (mut open, mut inputs) = (SmallVec::<Bool, 16>::from(conjuncts), Clause::new());
         while let Some(gate) = open.pop() {
             match gates.node(gate.id()) {
-                Node::And(merged) if self.known(gate).is_none() => open.extend_from_slice(merged),
+                Node::And(merged) if self.known(gate).is_none() => open.extend(merged),
                 _ => inputs.push(self.defined(gate)),
             }
         }

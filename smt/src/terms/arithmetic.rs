@@ -14,7 +14,7 @@ const LONG_SUM: usize = 48;
 #[derive(Default)]
 pub(super) struct Form {
     pub constant: BigInt,
-    pub parts: SmallVec<[(BigInt, Num); 4]>,
+    pub parts: SmallVec<(BigInt, Num), 4>,
 }
 
 impl Form {

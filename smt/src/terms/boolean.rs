@@ -8,7 +8,7 @@ use super::{Bool, Entry, Node, Terms};
 /// In longer conjunctions, the terms are compared with each other but not looked into.
 const SHORT_CONJUNCTION: usize = 12;
 
-type Conjuncts = SmallVec<[Bool; 16]>;
+type Conjuncts = SmallVec<Bool, 16>;
 
 impl Terms {
     /// A new Boolean variable.

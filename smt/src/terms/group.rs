@@ -75,7 +75,7 @@ impl Terms {
     /// The caller promises that at most one is true in every model that it cares about. Solvers do not enforce that,
     /// and in other models the terms built from these have arbitrary values.
     pub fn exclusive(&mut self, terms: &[Bool]) -> Vec<Bool> {
-        let open: SmallVec<[Bool; 16]> = terms.iter().copied().filter(|term| term.constant().is_none()).collect();
+        let open: SmallVec<Bool, 16> = terms.iter().copied().filter(|term| term.constant().is_none()).collect();
         let group_of = |term: Bool| self.members(term).filter(|set| set.inside).map(|set| set.group);
         let known = match open[..] {
             [] | [_] => true,
@@ -122,11 +122,11 @@ impl Terms {
     /// Replaces the conjuncts about each group by one, and `TRUE`s. Says whether anything changed.
     pub(super) fn merge_groups(&mut self, conjuncts: &mut [Bool]) -> bool {
         let position = |(index, term): (usize, &Bool)| Some((self.group_start(term.id())?, index));
-        let mut grouped: SmallVec<[(Id, usize); 16]> = conjuncts.iter().enumerate().filter_map(position).collect();
+        let mut grouped: SmallVec<(Id, usize), 16> = conjuncts.iter().enumerate().filter_map(position).collect();
         grouped.sort_unstable();
         let mut changed = false;
         for run in grouped.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() > 1) {
-            let terms: SmallVec<[Bool; 16]> = run.iter().map(|&(_, index)| conjuncts[index]).collect();
+            let terms: SmallVec<Bool, 16> = run.iter().map(|&(_, index)| conjuncts[index]).collect();
             if let Some(merged) = self.intersect(&terms) {
                 run.iter().for_each(|&(_, index)| conjuncts[index] = Bool::TRUE);
                 conjuncts[run[0].1] = merged;

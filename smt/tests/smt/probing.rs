@@ -18,7 +18,7 @@ fn a_simulation_shows_what_its_assignments_make_true_and_nothing_impossible() {
         let (pool, mut simulation) = (booleans(&pool), Simulation::default());
         let required = pool.choose(&mut rng).unwrap();
         simulation.require(required.bool());
-        let added = (0..POINTS).choose_multiple(&mut rng, 70);
+        let added = (0..POINTS).sample(&mut rng, 70);
         added.iter().for_each(|&point| simulation.add(world.assignment(point)));
         for made in &pool {
             let holds = |point: usize| required.table[point] == 1 && made.table[point] == 1;

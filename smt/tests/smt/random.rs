@@ -56,7 +56,7 @@ pub fn generate(seed: u64, arrays: bool) -> (World, Vec<Tabled>, SmallRng) {
 fn simplified_terms_keep_their_values_and_bounds() {
     for seed in seeds(100) {
         let (world, pool, mut rng) = generate(seed, true);
-        for point in (0..POINTS).choose_multiple(&mut rng, 60) {
+        for point in (0..POINTS).sample(&mut rng, 60) {
             let assignment = world.assignment(point);
             for made in &pool {
                 assert_eq!(made.value(&world.terms, &assignment), made.table[point].into(), "{seed}: {}", made.text);
@@ -102,7 +102,7 @@ fn gates_compute_the_values() {
             Term::Num(term) => blaster.num(&world.terms, term).unwrap().to_vec(),
         };
         let words: Vec<_> = pool.iter().map(&mut bits_of).collect();
-        for point in (0..POINTS).choose_multiple(&mut rng, 20) {
+        for point in (0..POINTS).sample(&mut rng, 20) {
             let mut inputs = bmc_smt::Assignment::default();
             for (variable, word) in world.variables.iter().zip(&words) {
                 let fresh = word.iter().enumerate().filter(|(_, bit)| bit.constant().is_none());
@@ -125,7 +125,7 @@ pub fn converse(solver: &mut dyn bmc_smt::Solver, seed: u64, arrays: bool) {
     let terms = &world.terms;
     let draw = |rng: &mut SmallRng, most: usize| -> Vec<(Bool, Vec<bool>)> {
         let count = rng.random_range(1..=most);
-        let chosen = pool.iter().filter(|made| matches!(made.term, Term::Bool(_))).choose_multiple(rng, count);
+        let chosen = pool.iter().filter(|made| matches!(made.term, Term::Bool(_))).sample(rng, count);
         let signed = |made: &Tabled, negate| {
             (made.bool().negate_if(negate), made.table.iter().map(|&v| (v == 1) != negate).collect())
         };

@@ -236,10 +236,7 @@ impl Generator {
     fn target(&mut self, variables: &[Name]) -> Target {
         let count = self.random.random_range(1..=variables.len());
         Target {
-            variables: variables
-                .choose_multiple(&mut self.random, count)
-                .map(|variable| variable.text.clone())
-                .collect(),
+            variables: variables.sample(&mut self.random, count).map(|variable| variable.text.clone()).collect(),
             skipped: self.random.random_range(1..=24),
             lists_the_rest: self.chance(0.3),
         }

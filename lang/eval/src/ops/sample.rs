@@ -6,7 +6,7 @@ use crate::fault::Result;
 use crate::limits::MAX_MEMBERS;
 use bmc_ir::{BigInt, Int, LazySet, Set, Table, Value, with_stack};
 use num_bigint::Sign;
-use rand::Rng;
+use rand::RngExt;
 
 /// An unbounded end of a range of integers is taken to be this many bits from zero or from the other end.
 const UNBOUNDED_BITS: usize = 256;

@@ -32,7 +32,7 @@ pub fn at_hand<'v>(set: &'v Value, host: &dyn Host) -> Result<Option<Cow<'v, Set
 /// The members that pass a test. If all do, the result shares the set's memory.
 #[inline]
 pub fn keep(set: &Set, host: &dyn Host, mut test: impl FnMut(&Value) -> Result<bool>) -> Result<Set> {
-    let mut kept = smallvec::SmallVec::<[&Value; 16]>::new();
+    let mut kept = smallvec::SmallVec::<&Value, 16>::new();
     for member in set.iter() {
         host.meter().spend(1)?;
         if test(member)? {

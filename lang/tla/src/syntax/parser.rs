@@ -9,7 +9,7 @@ use bmc_ir::{BigInt, Diagnostic, FileId, IndexSet, Map, Span, Text, Value};
 /// One shared copy of each name and string.
 #[derive(Clone, Default)]
 pub struct Texts {
-    shared: Map<Box<str>, Text>,
+    shared: Map<String, Text>,
     /// The string literals that were read.
     pub literals: IndexSet<Text>,
 }

@@ -17,7 +17,7 @@ use crate::{Host, Move, Outcome, Path, Search, Stop, Target};
 use relation::Relation;
 
 /// The states in which all these literals hold. A literal is a Boolean cell, or a linear comparison of integer cells.
-type Cube = SmallVec<[Bool; 8]>;
+type Cube = SmallVec<Bool, 8>;
 
 /// How many states that stand in the way of dropping a literal are blocked first.
 const MAX_OBSTACLES: usize = 3;
@@ -156,7 +156,7 @@ impl Ic3<'_> {
 
     fn busiest_first(&self, cube: &[Bool]) -> Cube {
         let activity = |literal: &Bool| self.activity.get(&literal.id()).copied().unwrap_or_default();
-        let mut cube = Cube::from_slice(cube);
+        let mut cube = Cube::from(cube);
         cube.sort_by(|a, b| activity(b).total_cmp(&activity(a)));
         cube
     }

@@ -1,8 +1,8 @@
 //! Z3's incremental solver, through the C API.
 //!
 //! The `z3` crate can only interrupt a whole context, which corrupts the next answer if no check was running, and it
-//! does not report errors. Interrupting one solver leaves the context sound, but not that solver: resumed, it has
-//! answered `sat` wrongly. So a stopped kernel is never used again.
+//! does not report a failed assertion. Interrupting one solver leaves the context sound, but not that solver: resumed,
+//! it has answered `sat` wrongly. So a stopped kernel is never used again.
 
 use std::ffi::{CStr, CString, c_char};
 use std::time::Duration;

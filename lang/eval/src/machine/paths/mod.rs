@@ -14,7 +14,7 @@ use crate::code::{Act, Code};
 use crate::fault::{Error, Result, deferred};
 use crate::ops::{self, standard};
 use bmc_ir::{PickId, Value};
-use rand::Rng;
+use rand::RngExt;
 use smallvec::SmallVec;
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -51,7 +51,7 @@ struct Walk<'w, 'g> {
     visits: usize,
     picks: usize,
     /// The variables assigned on the current path.
-    trail: SmallVec<[u32; 32]>,
+    trail: SmallVec<u32, 32>,
     /// A limit that cut off some paths.
     limit: Option<Error>,
 }
@@ -156,7 +156,7 @@ impl Walk<'_, '_> {
         let (machine, env) = (self.machine, rest.env);
         match act {
             Act::Any(branches) => {
-                let mut order: SmallVec<[&[Act]; 16]> = branches.iter().map(Vec::as_slice).collect();
+                let mut order: SmallVec<&[Act], 16> = branches.iter().map(Vec::as_slice).collect();
                 for at in 0..order.len() {
                     if let Guide::Random(random) = &mut self.guide {
                         let chosen = random.random_range(at..order.len());

@@ -8,7 +8,7 @@ use crate::fault::Result;
 use crate::machine::env::Slot;
 use crate::ops::{lazy, sample::sample, set};
 use bmc_ir::{PickId, Value, with_stack};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use smallvec::SmallVec;
 use std::cell::Cell;
 use std::ops::ControlFlow::{self, Continue};
@@ -69,7 +69,7 @@ impl Walk<'_, '_> {
         }
         if is_small && (self.picks < PATIENCE || matches!(set, Value::Set(_))) {
             let members = lazy::members(set, machine)?;
-            let mut order: SmallVec<[u8; 128]> = (0..members.len() as u8).collect();
+            let mut order: SmallVec<u8, 128> = (0..members.len() as u8).collect();
             while let (Guide::Random(random), false) = (&mut self.guide, trial.over || order.is_empty()) {
                 let chosen = order.swap_remove(random.random_range(0..order.len()));
                 trial.take(self, &members[usize::from(chosen)])?;
