@@ -18,6 +18,7 @@ pub fn trials() -> Vec<Trial> {
         accepts_tuning_and_refuses_the_rest_by_name,
         parses_and_typechecks,
         adds_up_repeated_invariants,
+        every_command_has_help,
     ]
 }
 
@@ -162,4 +163,22 @@ fn parses_and_typechecks() {
 
 fn adds_up_repeated_invariants() {
     Folder::new().expect("check --inv=Small --inv=NoNeedle --no-deadlock Count.tla", 12, "The outcome is: Error");
+}
+
+/// Clap checks the definition of a command only when that command is run.
+fn every_command_has_help() {
+    let folder = Folder::new();
+    for binary in [folder.0.path().join("apalache-mc"), env!("CARGO_BIN_EXE_bmc").into()] {
+        let help = |words: &[&str]| {
+            let output = Command::new(&binary).args(words).arg("--help").output().unwrap();
+            assert!(output.status.success(), "{words:?}: {}", String::from_utf8_lossy(&output.stderr));
+            String::from_utf8(output.stdout).unwrap()
+        };
+        let overview = help(&[]);
+        let (_, commands) = overview.split_once("Commands:\n").unwrap();
+        for command in commands.lines().map_while(|line| line.split_whitespace().next()).filter(|name| *name != "help")
+        {
+            assert!(help(&[command]).contains("Usage:"), "{command}");
+        }
+    }
 }

@@ -47,7 +47,7 @@ enum Command {
     #[cfg(feature = "server")]
     Server {
         #[command(flatten)]
-        server: crate::server::Server,
+        server: crate::server::ServerOptions,
         #[arg(long, hide = true, value_parser = ["checker", "explorer"])]
         server_type: Option<String>,
         #[command(flatten)]

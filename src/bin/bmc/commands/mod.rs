@@ -37,7 +37,7 @@ pub enum Command {
     Completions(completions::Completions),
     /// Answer `quint verify` and Apalache's explorer clients, on loopback
     #[cfg(feature = "server")]
-    Server(crate::server::Server),
+    Server(crate::server::ServerOptions),
 }
 
 impl Command {

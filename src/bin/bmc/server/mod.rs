@@ -33,7 +33,7 @@ use tonic::body::Body;
 const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 
 #[derive(clap::Args)]
-pub struct Server {
+pub struct ServerOptions {
     /// The port on 127.0.0.1, or 0 for any free one
     #[arg(long, default_value_t = 8822)]
     port: u16,
@@ -53,7 +53,7 @@ struct Services {
     rpc: rpc::Service,
 }
 
-impl Server {
+impl ServerOptions {
     pub fn run(self) -> Ending {
         let served = if self.worker {
             worker::serve()
