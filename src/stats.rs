@@ -19,6 +19,6 @@ pub struct Stats {
 /// `getrusage` would not do, since its peak starts at that of the process that launched this one.
 pub(crate) fn peak_memory() -> Option<u64> {
     let status = fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"))?;
+    let kibibytes = status.lines().find_map(|line| line.strip_circumfix("VmHWM:", "kB"))?;
     Some(kibibytes.trim().parse::<u64>().ok()? << 10)
 }

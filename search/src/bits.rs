@@ -8,7 +8,7 @@ pub(crate) fn mask(all: bool) -> u64 {
 /// The positions of the ones, lowest first.
 pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let position = (word != 0).then(|| word.trailing_zeros() as usize);
+        let position = word.lowest_one().map(|bit| bit as usize);
         word &= word.wrapping_sub(1);
         position
     })

@@ -3,6 +3,7 @@
 use crate::command::{bmc, json_of};
 use bmc::{Checker, Coverage, GoalKind, Goals, Loader, Observed, Spec, Value, encodings};
 use libtest_mimic::Trial;
+use std::assert_matches;
 use std::time::Duration;
 
 pub fn trials() -> Vec<Trial> {
@@ -69,9 +70,9 @@ fn numbers_the_files_of_several_traces() {
 
 fn finds_shortest_witnesses() {
     let observe = |observation| walk().invariant("x == 0").max_steps(4).observe(observation).unwrap();
-    assert!(matches!(observe("x == -3"), Observed::Witness { trace, shortest: true } if trace.steps() == 3));
-    assert!(matches!(observe("x == 5"), Observed::Never { within: Some(4) }));
-    assert!(matches!(observe("1 / (x - 1) == 7"), Observed::Undecided(report) if report.outcome.verdict() == "error"));
+    assert_matches!(observe("x == -3"), Observed::Witness { trace, shortest: true } if trace.steps() == 3);
+    assert_matches!(observe("x == 5"), Observed::Never { within: Some(4) });
+    assert_matches!(observe("1 / (x - 1) == 7"), Observed::Undecided(report) if report.outcome.verdict() == "error");
 }
 
 /// `sized` is first called where it does not matter, and its result is cached. `unused` is never read.
@@ -155,9 +156,7 @@ fn covers_pairs_and_views() {
         let states = &coverage.traces[goal.trace.unwrap()].states;
         match goal.kind {
             GoalKind::Pair => {
-                assert!(
-                    states.windows(2).any(|pair| format!("{}, then {}", pair[0].action, pair[1].action) == goal.name)
-                )
+                assert!(states.array_windows().any(|[a, b]| format!("{}, then {}", a.action, b.action) == goal.name))
             }
             GoalKind::View => {
                 let x: i64 = goal.name.parse().unwrap();

@@ -2,6 +2,7 @@
 
 use bmc::{Budget, Checker, Deadlock, Engine, Loader, Obligation, Outcome, Page, Reachability, Spec};
 use libtest_mimic::Trial;
+use std::assert_matches;
 
 pub fn trials() -> Vec<Trial> {
     crate::trials![
@@ -109,9 +110,9 @@ fn names_the_obligation_that_fails() {
 
 fn says_whether_the_offending_state_is_reachable() {
     let reach = |checker: Checker, inductive| checker.run_inductive(inductive).unwrap().reachability.unwrap();
-    assert!(matches!(reach(counter(), "x \\in 0..3"), Reachability::Reached(trace) if trace.steps() == 3));
-    assert!(matches!(reach(counter().max_steps(2), "x \\in 0..3"), Reachability::NotWithin(2)));
-    assert!(matches!(reach(counter().unbounded(), "x \\in {-2} \\cup 0..4"), Reachability::Never));
+    assert_matches!(reach(counter(), "x \\in 0..3"), Reachability::Reached(trace) if trace.steps() == 3);
+    assert_matches!(reach(counter().max_steps(2), "x \\in 0..3"), Reachability::NotWithin(2));
+    assert_matches!(reach(counter().unbounded(), "x \\in {-2} \\cup 0..4"), Reachability::Never);
 }
 
 fn refuses_induction_on_an_action() {

@@ -3,6 +3,7 @@
 use bmc::{Budget, Checker, ExploreError, Explorer, Loader, Outcome, Snapshot, Spec, Stop, Transition, Value};
 use libtest_mimic::Trial;
 use serde_json::json;
+use std::assert_matches;
 
 pub fn trials() -> Vec<Trial> {
     crate::trials![
@@ -97,7 +98,7 @@ fn rolls_back_assumptions() {
     assert!(!explorer.is_possible().unwrap() && explorer.trace().unwrap().is_none());
     explorer.rollback(before).unwrap();
     assert_eq!(values_of_x(&mut explorer), [1, 2, 3, 4].map(Value::from));
-    assert!(matches!(explorer.rollback(later), Err(ExploreError::Misuse(_))));
+    assert_matches!(explorer.rollback(later), Err(ExploreError::Misuse(_)));
 }
 
 fn enumerates_the_values_of_a_view() {
@@ -136,7 +137,7 @@ fn goes_on_after_its_budget_ends() {
     let (mut explorer, budget) = (after(&[ADD]), Budget::default());
     explorer.set_budget(budget.clone());
     budget.cancel();
-    assert!(matches!(explorer.step(DROP), Err(ExploreError::Stopped(Stop::Cancelled))));
+    assert_matches!(explorer.step(DROP), Err(ExploreError::Stopped(Stop::Cancelled)));
     explorer.set_budget(Budget::default());
     assert!(explorer.step(DROP).unwrap());
     assert_eq!(values_of_x(&mut explorer), [0, 1].map(Value::from));
@@ -187,7 +188,7 @@ Inv == (\A k \in 1..6000 : n # k) /\ IF on THEN n > 0 ELSE TRUE
 fn an_invariant_needs_something_to_be_about() {
     let mut explorer = after(&[ADD, ADD, DROP]);
     explorer.compact(Snapshot(0)).unwrap();
-    assert!(matches!(explorer.check_invariant(1), Err(ExploreError::Misuse(_))));
+    assert_matches!(explorer.check_invariant(1), Err(ExploreError::Misuse(_)));
     explorer.rollback(Snapshot(0)).unwrap();
-    assert!(matches!(explorer.check_invariant(0), Err(ExploreError::Misuse(_))));
+    assert_matches!(explorer.check_invariant(0), Err(ExploreError::Misuse(_)));
 }

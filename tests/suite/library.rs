@@ -3,6 +3,7 @@
 use crate::setups::reference;
 use bmc::{Budget, Builder, Checker, Deadlock, Engine, Loader, Op, Outcome, Spec, Stop, Term, Trace, Value};
 use libtest_mimic::Trial;
+use std::assert_matches;
 use std::num::NonZero;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -125,7 +126,7 @@ fn counts_states_alike_on_any_number_of_threads() {
     let traces = [1, 2, 5].map(|threads| {
         let checker = reference(Checker::new(&subsets(false))).threads(NonZero::new(threads).unwrap());
         let report = checker.clone().unbounded().run().unwrap();
-        assert!(matches!(report.outcome, Outcome::Proved));
+        assert_matches!(report.outcome, Outcome::Proved);
         assert_eq!(report.states, Some(4096));
         checker.invariant("few").run().unwrap().outcome.trace().unwrap().to_string()
     });

@@ -5,6 +5,7 @@ use crate::coverage::{quint, tla};
 use bmc::{Checker, Driver, Fault, Goals, Step, Validation};
 use libtest_mimic::Trial;
 use serde_json::{Value as Json, json};
+use std::assert_matches;
 use std::fs;
 use std::process::Command;
 
@@ -55,7 +56,7 @@ fn a_rust_driver_gets_the_shortest_failing_prefix() {
     assert!(
         matches!(&slow.fault, Fault::Mismatch(all) if (&all[0].expected, &all[0].actual) == (&2.into(), &1.into()))
     );
-    assert!(matches!(replay(|_| json!({ "m": 0 })).unwrap_err().fault, Fault::Error(_)));
+    assert_matches!(replay(|_| json!({ "m": 0 })).unwrap_err().fault, Fault::Error(_));
     let crash = replay(|_| std::panic::resume_unwind(Box::new("broken"))).unwrap_err();
     assert_eq!(crash.fault.to_string(), "the driver crashed: broken");
 }

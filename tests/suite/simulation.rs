@@ -3,6 +3,7 @@
 use crate::command::{bmc, json_of};
 use bmc::{Checker, Loader, Outcome, Sampling, Spec, Value};
 use libtest_mimic::Trial;
+use std::assert_matches;
 use std::num::NonZero;
 
 const RUNS: &str = "testdata/runs.qnt";
@@ -48,7 +49,7 @@ fn picks_the_ends_of_huge_sets() {
         action step = m' = m }";
     let spec = Loader::new().file("m.qnt", text).load("m.qnt").expect("a spec");
     let simulation = Checker::new(&spec).invariant("m.get(1) != 2^256").simulate(&Sampling::default());
-    assert!(matches!(simulation.expect("an answer").outcome, Outcome::Violated { .. }));
+    assert_matches!(simulation.expect("an answer").outcome, Outcome::Violated { .. });
 }
 
 fn runs_tests() {

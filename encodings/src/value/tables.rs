@@ -19,7 +19,7 @@ impl Values {
     pub fn table(&mut self, kind: Kind, mut rows: Vec<Row>, is_list: bool) -> Sym {
         rows.retain(|row| row.present != Bool::FALSE);
         rows.sort_by_key(|row| row.key);
-        if rows.windows(2).any(|pair| pair[0].key == pair[1].key) {
+        if rows.array_windows().any(|[a, b]| a.key == b.key) {
             rows = rows.chunk_by(|a, b| a.key == b.key).map(|same| self.joined_row(same)).collect();
         }
         if let (Kind::Variant, [only]) = (kind, &mut rows[..]) {

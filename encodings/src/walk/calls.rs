@@ -186,7 +186,7 @@ impl Walker {
         } else if calls.last().is_none_or(|&last| last >= self.conditions.len()) {
             return false;
         }
-        let is_too_deep = calls.windows(2).filter(|pair| pair[0] < pair[1]).count() > self.capacity;
+        let is_too_deep = calls.array_windows().filter(|[a, b]| a < b).count() > self.capacity;
         if is_too_deep {
             self.cuts.push(self.values.terms.all(self.conditions.iter().copied()));
             self.reads.conditions = true;

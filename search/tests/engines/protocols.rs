@@ -1,5 +1,6 @@
 //! Circuits that are too large for a naive search, each of which needs some engine's strength.
 
+use std::assert_matches;
 use std::sync::Arc;
 
 use bmc_search::{Host, Outcome, Reductions, Search, Stop, Target};
@@ -96,24 +97,24 @@ fn unbounded(circuit: Circuit) -> Search {
 
 #[test]
 fn two_phase_commit_is_proved_by_guessed_facts() {
-    assert!(matches!(run(&unbounded(two_phase_commit(12, 12)), Search::induct).0, Outcome::Proved));
+    assert_matches!(run(&unbounded(two_phase_commit(12, 12)), Search::induct).0, Outcome::Proved);
 }
 
 #[test]
 fn two_phase_commit_is_proved_by_ic3() {
-    assert!(matches!(run(&unbounded(two_phase_commit(12, 12)), Search::ic3).0, Outcome::Proved));
+    assert_matches!(run(&unbounded(two_phase_commit(12, 12)), Search::ic3).0, Outcome::Proved);
 }
 
 #[test]
 fn a_token_with_wide_balances_is_proved_not_to_overflow() {
-    assert!(matches!(run(&unbounded(token(5)), Search::induct).0, Outcome::Proved));
+    assert_matches!(run(&unbounded(token(5)), Search::induct).0, Outcome::Proved);
 }
 
 #[test]
 fn partial_order_tames_a_set_that_fills_in_any_order() {
     let outcome = |bound| run(&Search::new(set_add(24), Some(bound), Reductions::default()), Search::unroll).0;
-    assert!(matches!(outcome(23), Outcome::Bounded));
-    assert!(matches!(outcome(30), Outcome::Found { paths, .. } if paths[0].steps() == 24));
+    assert_matches!(outcome(23), Outcome::Bounded);
+    assert_matches!(outcome(30), Outcome::Found { paths, .. } if paths[0].steps() == 24);
 }
 
 #[test]
@@ -132,14 +133,14 @@ fn partial_order_also_helps_where_an_input_chooses_the_element() {
 fn unrolling_notices_that_all_executions_end() {
     let mut circuit = set_add(3);
     circuit.step.pop();
-    assert!(matches!(run(&unbounded(circuit), Search::unroll).0, Outcome::Proved));
+    assert_matches!(run(&unbounded(circuit), Search::unroll).0, Outcome::Proved);
 }
 
 #[test]
 fn states_are_counted_alike_on_any_number_of_threads() {
     for threads in [1, 3] {
         let (outcome, depths) = run(&unbounded(two_phase_commit(7, 7)), explore(threads));
-        assert!(matches!(outcome, Outcome::Proved));
+        assert_matches!(outcome, Outcome::Proved);
         assert_eq!(depths.last().unwrap().states, Some(296_448));
     }
 }
@@ -164,7 +165,7 @@ fn initial_states_with_many_inputs_come_from_a_solver() {
     let writes = chosen.into_iter().map(Cell::Flag).enumerate().collect();
     circuit.init = vec![Command { guard: circuit.terms.le(size, one), writes }];
     let (outcome, depths) = run(&Search::new(circuit, Some(1), Reductions::default()), explore(1));
-    assert!(matches!(outcome, Outcome::Bounded));
+    assert_matches!(outcome, Outcome::Bounded);
     assert_eq!(depths.iter().map(|depth| depth.states).collect::<Vec<_>>(), [Some(71), Some(71 + 70 * 69 / 2)]);
 }
 
@@ -172,7 +173,7 @@ fn initial_states_with_many_inputs_come_from_a_solver() {
 fn explicit_search_gives_up_on_too_many_states_and_on_unbounded_integers() {
     for circuit in [set_add(40), token(2)] {
         let (outcome, _) = run(&unbounded(circuit), |search, host| search.explore(host, 1, 1 << 20));
-        assert!(matches!(outcome, Outcome::Stopped(Stop::GaveUp(_))));
+        assert_matches!(outcome, Outcome::Stopped(Stop::GaveUp(_)));
     }
 }
 
@@ -195,7 +196,7 @@ fn ic3_gives_a_real_path_to_a_target_with_a_quantifier() {
     let present: Vec<Bool> = present.collect();
     let is_present = circuit.terms.any(present);
     circuit.bad = vec![circuit.terms.forall_inputs(since, is_present)];
-    assert!(matches!(run(&unbounded(circuit), Search::ic3).0, Outcome::Found { paths, .. } if paths[0].steps() == 4));
+    assert_matches!(run(&unbounded(circuit), Search::ic3).0, Outcome::Found { paths, .. } if paths[0].steps() == 4);
 }
 
 #[test]
@@ -205,5 +206,5 @@ fn a_total_that_nothing_reads_still_serves_a_proof() {
     let supply = Cell::Num(circuit.terms.fresh_num(Some(0.into()), Some(1000.into())));
     circuit.init[0].writes[0].1 = supply.clone();
     circuit.init[0].writes[3].1 = supply;
-    assert!(matches!(run(&unbounded(circuit), Search::induct).0, Outcome::Proved));
+    assert_matches!(run(&unbounded(circuit), Search::induct).0, Outcome::Proved);
 }

@@ -140,7 +140,7 @@ impl Terms {
         loop {
             conjuncts.sort_unstable();
             conjuncts.dedup();
-            if conjuncts.first() == Some(&Bool::FALSE) || conjuncts.windows(2).any(|pair| pair[0] == !pair[1]) {
+            if conjuncts.first() == Some(&Bool::FALSE) || conjuncts.array_windows().any(|&[a, b]| a == !b) {
                 return Bool::FALSE;
             }
             if !self.merge_groups(conjuncts) {

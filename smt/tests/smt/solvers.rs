@@ -1,5 +1,6 @@
 //! One suite for every back end, and what differs between them.
 
+use std::assert_matches;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -277,8 +278,7 @@ fn assert_replays(calls: impl FnOnce(&mut dyn Solver)) {
     let output = Shared::default();
     calls(&mut SmtLog::new(patient(SolverKind::Auto), Box::new(output.clone())));
     let script = String::from_utf8(output.0.lock().unwrap().clone()).unwrap();
-    let stated: Vec<_> =
-        script.lines().filter_map(|line| line.strip_prefix("(set-info :status ")?.strip_suffix(')')).collect();
+    let stated: Vec<_> = script.lines().filter_map(|line| line.strip_circumfix("(set-info :status ", ')')).collect();
     assert!(!stated.is_empty());
     let input = std::ffi::CString::new(script.as_str()).unwrap();
     let replayed = z3::with_z3_config(&z3::Config::new(), || {
@@ -306,7 +306,7 @@ fn scripts_replay_with_the_same_answers() {
             log.check(&terms, &[stuck, high], None);
         }
         let hard = pigeons(&mut terms, 6);
-        assert!(matches!(log.check(&terms, &[hard], Some(1)), Answer::Unknown(_)));
+        assert_matches!(log.check(&terms, &[hard], Some(1)), Answer::Unknown(_));
     });
 }
 
@@ -314,5 +314,5 @@ fn scripts_replay_with_the_same_answers() {
 fn a_script_that_cannot_be_written_is_reported() {
     let mut log = SmtLog::new(patient(SolverKind::Auto), Box::new(io::Cursor::new([0; 4])));
     let answer = log.check(&Terms::default(), &[], None);
-    assert!(matches!(answer, Answer::Unknown(reason) if reason.starts_with("cannot write the script")));
+    assert_matches!(answer, Answer::Unknown(reason) if reason.starts_with("cannot write the script"));
 }

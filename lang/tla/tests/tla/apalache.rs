@@ -1,5 +1,6 @@
 use crate::{Spec, spec};
 use bmc_ir::{ExprKind, Type};
+use std::assert_matches;
 
 fn typed(annotation: &str, init: &str) -> Spec {
     let aliases = "(* @typeAlias: pair = <<Bool, Bool>>; @typeAlias: LOOP = Set(LOOP); *)";
@@ -80,5 +81,5 @@ fn override_definitions_replace_others() {
 fn an_invariant_may_take_the_trace() {
     let traced = typed("Int", "Init == x = 0  Inv(states) == states[1].x = 0");
     let model = traced.with(|request| request.invariants = Some(vec!["Inv".into()])).model();
-    assert!(matches!(model.invariants[0].expr.kind(), ExprKind::Lambda(params, _) if params.len() == 1));
+    assert_matches!(model.invariants[0].expr.kind(), ExprKind::Lambda(params, _) if params.len() == 1);
 }
