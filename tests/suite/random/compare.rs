@@ -36,7 +36,9 @@ impl Expectation {
     pub fn new(name: &str, system: &System) -> Result<Expectation, Mismatch> {
         let expectation = attempt(|| {
             let case = Case::new(name, system);
-            let answer = answer(&case.reference()?.outcome);
+            let report = case.reference()?;
+            // A limit can end the reference with a trace that is longer than need be.
+            let answer = if report.shortest { answer(&report.outcome) } else { "unknown".to_owned() };
             Ok(Expectation { checker: case.checker()?, bound: system.bound, answer, deeper: OnceCell::new() })
         });
         expectation.map_err(|found| Mismatch { expected: "an answer".to_owned(), found })
