@@ -28,6 +28,8 @@ pub struct Expectation {
     checker: Checker,
     bound: usize,
     pub answer: String,
+    /// A limit can end the reference with a trace that is longer than need be.
+    is_shortest: bool,
     /// A finding past the bound, which refutes a proof.
     deeper: OnceCell<Option<String>>,
 }
@@ -37,9 +39,14 @@ impl Expectation {
         let expectation = attempt(|| {
             let case = Case::new(name, system);
             let report = case.reference()?;
-            // A limit can end the reference with a trace that is longer than need be.
-            let answer = if report.shortest { answer(&report.outcome) } else { "unknown".to_owned() };
-            Ok(Expectation { checker: case.checker()?, bound: system.bound, answer, deeper: OnceCell::new() })
+            let (answer, is_shortest) = (answer(&report.outcome), report.shortest);
+            Ok(Expectation {
+                checker: case.checker()?,
+                bound: system.bound,
+                answer,
+                is_shortest,
+                deeper: OnceCell::new(),
+            })
         });
         expectation.map_err(|found| Mismatch { expected: "an answer".to_owned(), found })
     }
@@ -58,6 +65,9 @@ impl Expectation {
             (Outcome::Unknown { .. }, _) => Ok(false),
             (_, found) if !report.shortest && self.answer == "ok" => Err(mismatch(found)),
             _ if !report.shortest => Ok(false),
+            (outcome, _) if !self.is_shortest && outcome.trace().is_some_and(|t| Some(t.steps()) < self.length()) => {
+                Ok(false)
+            }
             (_, found) if found != self.answer => Err(mismatch(found)),
             (Outcome::Proved, _) => self.deeper().map_or(Ok(true), |finding| {
                 Err(Mismatch { expected: "ok bounded".to_owned(), found: format!("a proof, despite {finding}") })
